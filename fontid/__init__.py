@@ -1,0 +1,1 @@
+"""Name the fonts in an image."""

@@ -1,0 +1,6 @@
+"""Entry point for `python -m fontid` and `torchrun -m fontid`."""
+
+from fontid.cli.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""The `fontid` command. Each sub-command imports what it needs when it runs, so that `--help` is instant."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from fontid.cli import fonts, identify, models, train
+from fontid.errors import ExitCode, FontidError, cause
+from fontid.terminal import notice
+
+app = typer.Typer(
+    help="Name the fonts in a photo, poster, screenshot or folder of scans.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    # Rich's help formatter takes longer to import than all the rest.
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(identify.identify)
+app.command()(train.train)
+app.command()(train.evaluate)
+app.add_typer(models.app, name="models")
+app.add_typer(fonts.app, name="fonts")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("fontid", version("fontid"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # NumPy's matrices here are small, and its idle threads would compete with the networks'.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="fontid")
+    except FontidError as error:
+        notice(f"fontid: {error}")
+        sys.exit(error.exit_code)
+    except OSError as error:
+        notice(f"fontid: {error.filename}: {cause(error)}" if error.filename else f"fontid: {cause(error)}")
+        sys.exit(ExitCode.BAD_INPUT)

@@ -1,0 +1,36 @@
+"""The errors that users see. Each message is one line that names its cause."""
+
+from enum import IntEnum
+
+
+class ExitCode(IntEnum):
+    OK = 0
+    BAD_INPUT = 1
+    USAGE = 2
+    INTERRUPTED = 130
+
+
+class FontidError(Exception):
+    """Base of every error that fontid raises on purpose."""
+
+    exit_code = ExitCode.BAD_INPUT
+
+
+class InputError(FontidError):
+    """An image, font or data set cannot be read."""
+
+
+class ModelError(FontidError):
+    """A model is missing or damaged."""
+
+
+class UsageError(FontidError):
+    """The options are wrong or contradict each other."""
+
+    exit_code = ExitCode.USAGE
+
+
+def cause(error: BaseException) -> str:
+    """Put a library's error on one line."""
+    message = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return " ".join(message.split())

@@ -1,0 +1,1 @@
+"""The model folder, which training writes and identification reads."""

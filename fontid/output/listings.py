@@ -1,0 +1,60 @@
+"""The small tables of `models list`, `fonts list` and `evaluate`."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Column, Table
+
+from fontid.errors import ModelError
+from fontid.model import store
+from fontid.model.manifest import Manifest
+from fontid.terminal import printable
+
+if TYPE_CHECKING:
+    from fontid.training.evaluate import Accuracy
+
+
+def result_console() -> Console:
+    """Users' text is never read as markup."""
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def print_listing(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A header that starts with ">" aligns its column to the right."""
+    columns = (
+        Column(
+            header.removeprefix(">"), justify="right" if header.startswith(">") else "left", overflow="fold"
+        )
+        for header in headers
+    )
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    result_console().print(table)
+
+
+def print_models() -> None:
+    def row(name: str) -> list[str]:
+        label = ("* " if name == store.active_name() else "  ") + name
+        try:
+            manifest = Manifest.read(store.model_folder(name))
+        except ModelError:
+            return [label, "", "damaged"]
+        training = manifest.training
+        facts = (f"{len(manifest.classes):,}", training["data"]["kind"], manifest.architecture.name)
+        return [label, *facts, f"{training['samples']:,}", f"{training['top1']:.1f}%"]
+
+    print_listing(
+        ("  Model", ">Classes", "Data", "Backbone", ">Samples", ">Validation"), map(row, store.names())
+    )
+
+
+def print_accuracy(results: dict[str, "Accuracy"]) -> None:
+    rows = [(name, f"{r.images:,}", f"{r.top1:.2f}%", f"{r.top5:.2f}%") for name, r in results.items()]
+    print_listing(("Set", ">Images", ">Top-1", ">Top-5"), rows)
+    for name, result in results.items():
+        if result.confused:
+            print()
+            pairs = [(pair.font, pair.taken_for, pair.images) for pair in result.confused]
+            print_listing((f"Most confused ({name})", "Taken for", ">Images"), pairs)

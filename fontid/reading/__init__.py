@@ -1,0 +1,1 @@
+"""From paths to pages of RGB pixels."""

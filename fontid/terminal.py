@@ -1,0 +1,41 @@
+"""Notices and progress on stderr, which leaves stdout to the results."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Item = TypeVar("Item")
+
+# Control characters, bidirectional overrides, and the surrogates that stand for undecodable bytes.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out whatever in users' text could steer a terminal or fail to encode."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+@cache
+def status_console() -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=True, markup=False, highlight=False, emoji=False)
+
+
+def notice(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def track(items: Iterable[Item], description: str, total: int | None) -> Iterator[Item]:
+    """Show a progress bar while iterating, if stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich import progress
+
+    yield from progress.track(items, description, total, console=status_console(), transient=True)

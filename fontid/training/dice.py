@@ -1,0 +1,24 @@
+"""Per-sample random numbers, shaped to broadcast over batch × channel × height × width."""
+
+import math
+
+import torch
+from torch import Tensor
+
+
+class Dice:
+    def __init__(self, count: int, device: torch.device) -> None:
+        self.count = count
+        self.device = device
+
+    def uniform(self, low: float = 0.0, high: float = 1.0, channels: int = 1) -> Tensor:
+        return low + (high - low) * torch.rand(self.count, channels, 1, 1, device=self.device)
+
+    def log_uniform(self, low: float, high: float) -> Tensor:
+        return self.uniform(math.log(low), math.log(high)).exp()
+
+    def normal(self, deviation: float | Tensor, channels: int = 1) -> Tensor:
+        return deviation * torch.randn(self.count, channels, 1, 1, device=self.device)
+
+    def chance(self, probability: float | Tensor) -> Tensor:
+        return self.uniform() < probability

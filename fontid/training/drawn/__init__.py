@@ -1,0 +1,1 @@
+"""Training samples drawn on the fly from font files."""

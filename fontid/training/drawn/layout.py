@@ -1,0 +1,123 @@
+"""Setting a batch of lines from the atlas and cropping them as the detector would."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fontid.model.manifest import InputSpec
+from fontid.training.dice import Dice
+from fontid.training.drawn.atlas import ROWS, STEPS_PER_PIXEL, STREAM_LENGTH, Atlas
+
+SUPERSAMPLING = 2
+_GLYPHS = 27
+# Neighbouring glyphs go to different layers, so that they may overlap.
+_LAYERS = 3
+_CANVAS_WIDTH = 320
+
+
+class Layout(nn.Module):
+    columns: Tensor
+    cells: Tensor
+    first_cells: Tensor
+    glyphs: Tensor
+    steps: Tensor
+
+    def __init__(self, atlas: Atlas, spec: InputSpec) -> None:
+        super().__init__()
+        self.spec = spec
+        for name, array in atlas._asdict().items():
+            self.register_buffer(name, torch.from_numpy(array))
+
+    def forward(self, faces: Tensor, slant: Tensor, warped: Tensor, whole: Tensor) -> tuple[Tensor, Tensor]:
+        """Return supersampled ink coverage, and the share of each window's width that the line takes up.
+
+        `warped` marks samples seen through a camera, and `whole` those that may not be cut short.
+        """
+        dice = Dice(len(faces), faces.device)
+        short = dice.chance(0.16) & ~whole
+        count = torch.where(short, (1 + 7 * dice.uniform() ** 0.6).floor(), _GLYPHS)
+        canvas, top, bottom, right = self._set_line(faces, count.view(-1, 1), dice)
+
+        height, width = self.spec.height, self.spec.width
+        sloppy = dice.chance(0.25)
+        fill = self.spec.fill * torch.where(sloppy, dice.uniform(0.62, 1.3), dice.uniform(0.85, 1.14))
+        zoom = (bottom - top).clamp(min=20) / (height * fill)
+        stretch = dice.normal(torch.where(warped, 0.1, 0.015)).exp()
+
+        y, x = (
+            (torch.arange(size * SUPERSAMPLING, device=faces.device) + 0.5) / SUPERSAMPLING
+            for size in (height, width)
+        )
+        y, x = y.view(1, 1, -1, 1) - height / 2, x.view(1, 1, 1, -1)
+        along = x / width * 2 - 1
+        wave = torch.sin(x * dice.uniform(0.03, 0.15) + dice.uniform(0, 2 * math.pi))
+        drift = (
+            dice.normal(torch.where(sloppy, 3.0, 1.3))
+            + along * dice.normal(torch.where(warped, 1.4, 0.4))
+            + warped * (along**2 * dice.normal(0.8) + wave * dice.normal(0.35))
+        )
+        y = (y + drift) * (1 + warped * along * dice.normal(0.025))
+        # Hinting moves the x-height and baseline to whole pixels.
+        y = y + ~warped * dice.normal(0.4) * torch.sin(
+            y * dice.uniform(0.15, 0.3) + dice.uniform(0, 2 * math.pi)
+        )
+
+        start = torch.where(short | dice.chance(0.3), dice.uniform(-12, 0), dice.uniform(0, 20))
+        shear = slant + dice.normal(torch.where(warped, 0.07, 0.012))
+        u = (x + start + y * shear) * zoom * stretch
+        v = y * zoom
+        ink = self._sample(canvas, u, v, top, bottom, dice)
+        end = (right / (zoom * stretch) - start + dice.uniform(2, 12)) / width
+        return torch.maximum(ink, _rules(x, v / (bottom - top).clamp(min=20), dice)), end
+
+    def _set_line(self, faces: Tensor, count: Tensor, dice: Dice) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Return canvases (batch × 1 × column × row) and their ink's top, bottom and right edges."""
+        slots = torch.arange(_GLYPHS, device=faces.device)
+        places = torch.randint(STREAM_LENGTH - _GLYPHS, (len(faces), 1), device=faces.device) + slots
+        cells = self.cells[self.first_cells[faces, None] + self.glyphs[faces[:, None], places]]
+        starts, widths, tops, bottoms = cells.unbind(-1)
+        # A line that begins with a space still needs a letter.
+        count = count + (widths[:, :1] == 0)
+
+        tracking = dice.chance(0.35) * dice.normal(1.0) + dice.chance(0.1) * dice.uniform(0, 3.6) ** 2
+        word_spacing = dice.chance(0.2) * dice.uniform(-3, 16)
+        steps = self.steps[faces[:, None], places] / STEPS_PER_PIXEL
+        steps = steps + tracking.view(-1, 1) + (widths == 0) * word_spacing.view(-1, 1)
+        lefts = (steps.cumsum(1) - steps[:, :1]).round().long()
+        widths = widths * (slots < count)
+
+        x = torch.arange(_CANVAS_WIDTH, device=faces.device)
+        offsets = x - lefts[:, :, None]
+        sources = torch.where(
+            (offsets >= 0) & (offsets < widths[:, :, None]), starts[:, :, None] + offsets, 0
+        )
+        layers = sources.view(len(faces), -1, _LAYERS, _CANVAS_WIDTH).amax(1)
+        canvas = self.columns[layers].amax(1, keepdim=True) / 255
+
+        # A line's height comes from all of its letters, even those outside the window.
+        measured = (slots < count) & (slots < dice.uniform(4, 30).view(-1, 1))
+        top = torch.where(measured, tops, ROWS).amin(1)
+        bottom = torch.where(measured, bottoms, 0).amax(1)
+        right = ((lefts + widths) * (widths > 0)).amax(1)
+        return canvas, top.view(-1, 1, 1, 1), bottom.view(-1, 1, 1, 1), right.view(-1, 1, 1, 1)
+
+    def _sample(
+        self, canvas: Tensor, u: Tensor, v: Tensor, top: Tensor, bottom: Tensor, dice: Dice
+    ) -> Tensor:
+        """Read the canvas at column `u` and `v` rows below the line's middle, with lines above and below."""
+        pitch = (bottom - top).clamp(min=44) * dice.uniform(0.98, 1.35)
+        neighbour = (v / pitch).round() * dice.chance(0.4)
+        u = u + neighbour.abs() * dice.uniform(20, 90) + neighbour * 15
+        v = v - neighbour * pitch + (top + bottom) / 2
+        grid = torch.stack([v / ROWS * 2 - 1, u / _CANVAS_WIDTH * 2 - 1], -1)[:, 0]
+        return functional.grid_sample(canvas, grid, align_corners=False)
+
+
+def _rules(x: Tensor, y: Tensor, dice: Dice) -> Tensor:
+    """Underlines, ruled paper and table borders. `y` counts in line heights from the middle."""
+    level = dice.uniform(0.3, 0.65) * torch.where(dice.chance(0.7), 1, -1.3)
+    across = ((y - level).abs() < dice.uniform(0.012, 0.04)) & dice.chance(0.1)
+    down = ((x - dice.uniform(0, 128)).abs() < dice.uniform(0.4, 1.2)) & dice.chance(0.02)
+    return (across | down) * dice.uniform(0.2, 1.4).clamp(max=1)

@@ -1,0 +1,125 @@
+"""A folder of fonts as an endless supply of labelled windows, drawn on the training device."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from fontid.model.manifest import SPECIMENS_FILE, Content, InputSpec
+from fontid.terminal import notice
+from fontid.training.dice import Dice
+from fontid.training.drawn.atlas import Atlas, load_atlas
+from fontid.training.drawn.corpus import Corpus, read_corpus
+from fontid.training.drawn.damage import Medium, damage
+from fontid.training.drawn.grounds import draw_grounds
+from fontid.training.drawn.layout import Layout
+from fontid.training.source import NO_LABEL, Batch, Feed, Source
+from fontid.typefaces.specimens import write_specimens
+
+WINDOW = InputSpec("line", height=48, width=128, channels=3, fill=0.8)
+_WINDOWS_PER_CLASS_AND_EPOCH = 1000
+_VALIDATION_SEED, _TEST_SEED = 2**40, 2**41
+_HELD_OUT_BATCH = 128
+_UPSIDE_DOWN, _NO_TEXT, _OTHER_SCRIPT = 0.03, 0.02, 0.04
+
+
+class Press(nn.Module):
+    """Draws batches of windows."""
+
+    cumulative_shares: Tensor
+    labels: Tensor
+    styles: Tensor
+    grounds: Tensor
+
+    def __init__(self, corpus: Corpus, atlas: Atlas) -> None:
+        super().__init__()
+        self.layout = Layout(atlas, WINDOW)
+        latin = torch.tensor(corpus.shares, dtype=torch.float64)
+        # A font in the other scripts' folder may turn out to cover none of them.
+        others = torch.from_numpy(atlas.glyphs[len(latin) :].any(1)).double()
+        shares = torch.cat([latin / latin.sum(), others / others.sum().clamp(min=1) * _OTHER_SCRIPT])
+        self.register_buffer("cumulative_shares", (shares.cumsum(0) / shares.sum()).float())
+        self.register_buffer("labels", torch.tensor(corpus.labels + [NO_LABEL] * len(others)))
+        faces = corpus.faces + corpus.other_scripts
+        self.register_buffer("styles", torch.tensor([(face.weight, face.italic) for face in faces]))
+        self.register_buffer("grounds", torch.from_numpy(draw_grounds()))
+
+    def forward(self, count: int) -> Batch:
+        dice = Dice(count, self.labels.device)
+        faces = torch.bucketize(dice.uniform().flatten(), self.cumulative_shares).clamp(
+            max=len(self.labels) - 1
+        )
+        labels = self.labels[faces]
+        weights, italics = self.styles[faces].unbind(1)
+        foreign = (labels == NO_LABEL).view(-1, 1, 1, 1)
+        upside_down = dice.chance(torch.where(foreign, 0.15, _UPSIDE_DOWN))
+        no_text = dice.chance(_NO_TEXT)
+        faked_italic = dice.chance(0.015) & (italics == 0).view(-1, 1, 1, 1)
+
+        medium = Medium.draw(dice, mostly_photos=no_text)
+        warped = dice.chance(medium.pick(0.0, 0.55, 0.5))
+        ink, end = self.layout(faces, faked_italic * dice.uniform(0.2, 0.3), warped, foreign | upside_down)
+        ink = torch.where(upside_down, ink.flip(2, 3), ink) * ~no_text
+        images = damage(ink, medium, self.grounds, dice)
+
+        # Cropping fills what lies past a short line's end with the line's mean colour.
+        inside = torch.arange(WINDOW.width, device=faces.device) < (end * WINDOW.width).clamp(min=12)
+        inside = inside | upside_down
+        mean = (images * inside).mean((2, 3), keepdim=True) / inside.float().mean(3, keepdim=True)
+        images = torch.where(inside, images, mean)
+
+        content = torch.where(foreign, Content.OTHER_SCRIPT.value, upside_down * Content.UPSIDE_DOWN.value)
+        content = torch.where(no_text, Content.NO_TEXT.value, content).flatten()
+        return Batch(
+            (images * 255).round().to(torch.uint8).permute(0, 2, 3, 1).contiguous(),
+            torch.where(content == Content.LATIN.value, labels, NO_LABEL),
+            torch.stack([weights, italics + faked_italic.flatten(), content], 1),
+        )
+
+
+class DrawnSource(Source):
+    spec = WINDOW
+    has_traits = True
+
+    def __init__(self, folder: Path) -> None:
+        self._corpus = corpus = read_corpus(folder, notice)
+        atlas = load_atlas(corpus.faces, corpus.other_scripts)
+        self._press = Press(corpus, atlas)
+        self._validation: list[Batch] = []
+        self.classes = corpus.classes
+        self.epoch_size = _WINDOWS_PER_CLASS_AND_EPOCH * len(self.classes)
+
+    def batches(self, feed: Feed) -> Iterator[Batch]:
+        press = self._press.to(feed.device)
+        draw = torch.compile(press) if feed.compile else press
+        while True:
+            with torch.no_grad():
+                batch = draw(feed.batch_size)
+            yield batch
+
+    def validation(self, device: torch.device) -> Iterator[Batch]:
+        self._validation = self._validation or list(self._held_out(_VALIDATION_SEED, device, 2))
+        return iter(self._validation)
+
+    def tests(self) -> dict[str, Iterator[Batch]]:
+        return {"drawn": self._held_out(_TEST_SEED, torch.device("cpu"), 4)}
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "kind": "fonts",
+            "faces": len(self._corpus.faces),
+            "other_scripts": len(self._corpus.other_scripts),
+        }
+
+    def write_extras(self, folder: Path) -> None:
+        write_specimens(folder / SPECIMENS_FILE, self._corpus.specimens)
+
+    def _held_out(self, seed: int, device: torch.device, per_class: int) -> Iterator[Batch]:
+        press = self._press.to(device)
+        size = _HELD_OUT_BATCH * (16 if device.type == "cuda" else 1)
+        for number in range(2 + per_class * len(self.classes) // size):
+            torch.manual_seed(seed + number)
+            images, labels, _ = press(size)
+            yield Batch(images[labels != NO_LABEL], labels[labels != NO_LABEL])

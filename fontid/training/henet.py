@@ -1,0 +1,121 @@
+"""HENet: a ResNet with a convolutional class-map head, and the HE Block while it trains."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torchvision.models.resnet import BasicBlock, Bottleneck
+
+from fontid.model.manifest import CONTENT_COLUMNS, COSINE_SCALE, Architecture, InputSpec
+
+
+class Outputs(NamedTuple):
+    embedding: Tensor
+    scores: Tensor
+    traits: Tensor | None
+
+
+class HEBlock(nn.Module):
+    """For each image and class, at random, multiplies the map's maximum by `beta`."""
+
+    def __init__(self, beta: float, probability: float = 0.5) -> None:
+        super().__init__()
+        self.beta = beta
+        self.probability = probability
+
+    def forward(self, maps: Tensor) -> Tensor:
+        if not self.training or self.beta == 1:
+            return maps
+        peaks = maps == maps.detach().amax((2, 3), keepdim=True)
+        chosen = torch.rand(*maps.shape[:2], 1, 1, device=maps.device) < self.probability
+        return torch.where(peaks & chosen, maps * self.beta, maps)
+
+
+class Normalise(nn.Module):
+    """From uint8 pixels to the backbone's input."""
+
+    def __init__(self, spec: InputSpec) -> None:
+        super().__init__()
+        self.is_line = spec.unit == "line"
+        self.channels = spec.channels + self.is_line
+        self.middle = slice(spec.height // 3, spec.height * 2 // 3)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        images = pixels.permute(0, 3, 1, 2).float() / 255
+        if not self.is_line:
+            return 1 - 2 * images
+        images = images - images.mean((2, 3), keepdim=True)
+        # A line's middle rows hold the most ink, so their colour shows which way the ink lies, whether it is
+        # lighter, darker or only of another hue.
+        towards_ink = images[:, :, self.middle].mean((2, 3), keepdim=True)
+        towards_ink = towards_ink / ((towards_ink * towards_ink).sum(1, keepdim=True) + 1e-12).sqrt()
+        contrast = (images * towards_ink).sum(1, keepdim=True)
+        return torch.cat([self._standardise(contrast), self._standardise(images)], 1)
+
+    @staticmethod
+    def _standardise(images: Tensor) -> Tensor:
+        return images / ((images * images).mean((1, 2, 3), keepdim=True) + 1e-4).sqrt()
+
+
+class HENet(nn.Module):
+    def __init__(self, architecture: Architecture, spec: InputSpec, classes: int) -> None:
+        super().__init__()
+        self.normalise = Normalise(spec)
+        self.backbone, width = _backbone(architecture, self.normalise.channels)
+        self.cosine = architecture.embedding > 0
+        self.embed = nn.Linear(width, architecture.embedding, bias=False) if self.cosine else nn.Identity()
+        self.head = nn.Conv2d(architecture.embedding or width, classes, 1, bias=False)
+        self.traits = nn.Linear(width, CONTENT_COLUMNS.stop) if architecture.traits else None
+
+    def forward(self, pixels: Tensor, hide: nn.Module | None = None) -> Outputs:
+        """`hide` is the HE Block, or what stands in its place. It is no part of the network that is kept."""
+        features = self.backbone(self.normalise(pixels))
+        pooled = features.mean((2, 3))
+        embedding = self.embed(pooled).float()
+        length = ((embedding * embedding).sum(1, keepdim=True) + 1e-12).sqrt()
+        kernels = self.head.weight
+        if self.cosine:
+            kernels = kernels * (COSINE_SCALE / (kernels * kernels).sum(1, keepdim=True).sqrt())
+
+        # A 1 × 1 convolution commutes with the average, so the maps are needed only to hide their peaks.
+        with torch.autocast(pixels.device.type, enabled=False):
+            scores = embedding @ kernels.flatten(1).T
+        if hide is not None:
+            positions = self.embed(features.permute(0, 2, 3, 1))
+            maps = functional.linear(positions, kernels.flatten(1)).permute(0, 3, 1, 2)
+            scores = scores + (hide(maps) - maps).mean((2, 3), dtype=torch.float32)
+        traits = None if self.traits is None else self.traits(pooled).float()
+        return Outputs(embedding / length, scores / length if self.cosine else scores, traits)
+
+
+def _convolution(inputs: int, outputs: int, size: int, stride: int = 1) -> list[nn.Module]:
+    return [nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False), nn.BatchNorm2d(outputs)]
+
+
+def _backbone(architecture: Architecture, channels: int) -> tuple[nn.Sequential, int]:
+    width, patch = architecture.widths[0], architecture.patch
+    if patch:
+        layers = [
+            nn.PixelUnshuffle(patch),
+            *_convolution(channels * patch**2, width, 3),
+            nn.ReLU(inplace=True),
+        ]
+    else:
+        # The stock stem without its pooling, which would leave 2 × 2 maps of a character.
+        layers = [*_convolution(channels, width, 7, 2), nn.ReLU(inplace=True)]
+
+    block = Bottleneck if architecture.bottleneck else BasicBlock
+    for stage, (planes, depth) in enumerate(zip(architecture.widths, architecture.depths)):
+        for index in range(depth):
+            stride, outputs = 2 if stage and not index else 1, planes * block.expansion
+            same_shape = stride == 1 and outputs == width
+            shortcut = None if same_shape else nn.Sequential(*_convolution(width, outputs, 1, stride))
+            layers.append(block(width, planes, stride, shortcut))
+            width = outputs
+
+    if architecture.embedding:
+        # Many features before the average, so that each can stand for one detail of one letter.
+        layers += [*_convolution(width, 4 * architecture.embedding, 1), nn.ReLU(inplace=True)]
+        width = 4 * architecture.embedding
+    return nn.Sequential(*layers), width

@@ -1,0 +1,55 @@
+"""Labelled images, however they are stored, and their split."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Protocol
+
+import numpy as np
+from PIL import Image
+
+from fontid.arrays import Integers, Pixels
+from fontid.model.manifest import FontClass, InputSpec
+from fontid.reading.pages import decode_image
+
+WORD = InputSpec("line", height=64, width=256, channels=1, fill=0.8)
+GLYPH_SIDE = 64
+
+
+class Store(Protocol):
+    def __getitem__(self, index: int, /) -> Pixels:
+        """Return one grey image at the network's input size."""
+
+
+@dataclass(frozen=True)
+class Part:
+    store: Store
+    indices: Integers
+    labels: Integers
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    spec: InputSpec
+    classes: tuple[FontClass, ...]
+    train: Part
+    validation: Part
+    tests: dict[str, Part]
+    description: dict[str, Any]
+
+
+def fit_image(file: Path | IO[bytes], height: int, width: int) -> Pixels:
+    """Decode to grey and scale without distortion. A word is cut or padded at its end; a glyph is centred."""
+    image = decode_image(file).convert("L")
+    scale = height / (image.height if width > height else max(image.size))
+    size = (max(round(image.width * scale), 1), max(round(image.height * scale), 1))
+    pixels = np.asarray(
+        image.resize(size, Image.Resampling.BOX if scale <= 0.5 else Image.Resampling.BICUBIC)
+    )
+    pixels = pixels[:, :width]
+    if pixels.shape == (height, width):
+        return pixels
+    rows, columns = height - pixels.shape[0], width - pixels.shape[1]
+    if width > height:
+        return np.pad(pixels, ((0, 0), (0, columns)), constant_values=int(pixels.mean()))
+    margins = ((rows // 2, rows - rows // 2), (columns // 2, columns - columns // 2))
+    return np.pad(pixels, margins, constant_values=int(np.median(pixels[[0, -1]])))

@@ -1,0 +1,66 @@
+"""What the training loop asks of every kind of data."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from fontid.model.manifest import FontClass, InputSpec
+
+NO_LABEL = -1
+
+
+class Batch(NamedTuple):
+    # uint8, batch × height × width × channels, exactly as identification feeds the network.
+    images: Tensor
+    labels: Tensor
+    # Batch × 3 (weight, italic, Content), for data that knows them.
+    traits: Tensor | None = None
+
+    def to(self, device: torch.device) -> "Batch":
+        traits = None if self.traits is None else self.traits.to(device)
+        return Batch(
+            self.images.to(device, non_blocking=True), self.labels.to(device, non_blocking=True), traits
+        )
+
+
+class Feed(NamedTuple):
+    """One process's share of a run."""
+
+    device: torch.device
+    batch_size: int
+    seed: int = 0
+    first_step: int = 0
+    rank: int = 0
+    world_size: int = 1
+    augment: bool = True
+    compile: bool = False
+
+
+class Source(ABC):
+    spec: InputSpec
+    classes: tuple[FontClass, ...]
+    epoch_size: int
+    has_traits = False
+
+    @abstractmethod
+    def batches(self, feed: Feed) -> Iterator[Batch]:
+        """Yield training batches without end. All chance comes from `feed` and from torch's generator."""
+
+    @abstractmethod
+    def validation(self, device: torch.device) -> Iterator[Batch]:
+        """Yield the same held-out samples on every call."""
+
+    @abstractmethod
+    def tests(self) -> dict[str, Iterator[Batch]]:
+        """The test sets by name, which training never reads."""
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """What the model records about its data."""
+
+    def write_extras(self, folder: Path) -> None:  # noqa: B027
+        """Add any files of the source's own to a model's folder."""

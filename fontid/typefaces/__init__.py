@@ -1,0 +1,1 @@
+"""Font files: their faces, their metadata and how to draw them."""

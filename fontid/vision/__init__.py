@@ -1,0 +1,1 @@
+"""From a page's pixels to the network's input."""
