@@ -1,7 +1,8 @@
-"""The array types that pass between modules."""
+"""The array types that pass between modules, and the few operations that NumPy lacks."""
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 # uint8, height × width for grey or height × width × 3 for RGB, possibly behind a batch axis.
@@ -10,3 +11,18 @@ Floats: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[Any]
 # 4 × 2 corners (x, y) of a line, clockwise from where its first letter's top is.
 Quad: TypeAlias = NDArray[Any]
+
+
+def log_sum_exp(values: Floats) -> Floats:
+    """Over the last axis."""
+    peak = values.max(-1, keepdims=True)
+    return np.asarray(peak[..., 0] + np.log(np.exp(values - peak).sum(-1)))
+
+
+def softmax(values: Floats) -> Floats:
+    """Over the last axis."""
+    return np.asarray(np.exp(values - log_sum_exp(values)[..., None]))
+
+
+def unit_length(vectors: Floats) -> Floats:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))

@@ -20,6 +20,10 @@ def cache_home() -> Path:
     return Path(override, "cache") if override else platformdirs.user_cache_path("fontid")
 
 
+def added_fonts_index() -> Path:
+    return data_home() / "fonts" / "index.json"
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path at which to build a file or folder; it becomes `path` only if the block succeeds."""

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -20,11 +20,16 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
-@cache
-def status_console() -> "Console":
+def plain_console(stream: TextIO | None = None, stderr: bool = False) -> "Console":
+    """A console that never reads users' text as markup."""
     from rich.console import Console
 
-    return Console(stderr=True, markup=False, highlight=False, emoji=False)
+    return Console(file=stream, stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+@cache
+def status_console() -> "Console":
+    return plain_console(stderr=True)
 
 
 def notice(message: str) -> None:

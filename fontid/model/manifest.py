@@ -12,6 +12,8 @@ FORMAT = 1
 MANIFEST_FILE = "model.json"
 NETWORK_FILE = "network.onnx"
 SPECIMENS_FILE = "specimens.zip"
+REFERENCES_FILE = "references.npz"
+CALIBRATION_FILE = "calibration.json"
 
 WEIGHTS = (100, 200, 300, 400, 500, 600, 700, 800, 900)
 # A cosine head's scores are cosines times this.
@@ -27,10 +29,14 @@ class Content(IntEnum):
     NO_TEXT = 3
 
 
-# The columns of the `traits` output, all of them logits.
+# The columns of the `traits` output: logits first, then the framing.
 WEIGHT_COLUMNS = slice(0, len(WEIGHTS))
 ITALIC_COLUMN = len(WEIGHTS)
 CONTENT_COLUMNS = slice(ITALIC_COLUMN + 1, ITALIC_COLUMN + 1 + len(Content))
+FRAMING_COLUMNS = slice(CONTENT_COLUMNS.stop, CONTENT_COLUMNS.stop + 4)
+# How far a window's text is from ideal framing, in these units: the log of its size over the right size, its
+# middle's distance below the window's in window heights, its downward slope, and its lean to the right.
+FRAMING_UNITS = (0.2, 0.1, 0.04, 0.1)
 
 
 @dataclass(frozen=True)

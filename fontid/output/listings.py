@@ -3,21 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from rich.console import Console
 from rich.table import Column, Table
 
 from fontid.errors import ModelError
 from fontid.model import store
 from fontid.model.manifest import Manifest
-from fontid.terminal import printable
+from fontid.terminal import plain_console, printable
 
 if TYPE_CHECKING:
     from fontid.training.evaluate import Accuracy
-
-
-def result_console() -> Console:
-    """Users' text is never read as markup."""
-    return Console(markup=False, highlight=False, emoji=False)
 
 
 def print_listing(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -31,7 +25,7 @@ def print_listing(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> N
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*(printable(str(cell)) for cell in row))
-    result_console().print(table)
+    plain_console().print(table)
 
 
 def print_models() -> None:

@@ -53,7 +53,7 @@ pi_heif.register_heif_opener()
 
 
 @dataclass(frozen=True)
-class Page:
+class Raster:
     # Grey or RGB, the right way up by the file's tags.
     pixels: Pixels
     # Width and height as a viewer shows the page, which `pixels` may be a reduction of.
@@ -71,7 +71,7 @@ def looks_readable(path: Path) -> bool:
         return False
 
 
-def read_pages(path: Path) -> Iterator[Page | InputError]:
+def read_pages(path: Path) -> Iterator[Raster | InputError]:
     """Yield each page, or the error that stands in its place. Nothing is raised."""
     try:
         with path.open("rb") as file:
@@ -79,19 +79,19 @@ def read_pages(path: Path) -> Iterator[Page | InputError]:
                 raise InputError("the file is empty")
             yield from _pdf_pages(file) if _is_pdf(file) else _image_pages(_open_image(file))
     except Exception as error:  # decoders raise many kinds
-        yield _as_input_error(error)
+        yield as_input_error(error)
 
 
 def decode_image(file: Path | IO[bytes]) -> Image.Image:
     """Return a data set's image, upright and in mode L or RGB."""
     try:
         with _open_image(file) as image:
-            return Image.fromarray(page_from_image(image, in_place=True).pixels)
+            return Image.fromarray(raster_from_image(image, in_place=True).pixels)
     except Exception as error:
-        raise _as_input_error(error) from error
+        raise as_input_error(error) from error
 
 
-def page_from_image(image: Image.Image, in_place: bool = False) -> Page:
+def raster_from_image(image: Image.Image, in_place: bool = False) -> Raster:
     """Decode an opened image's current frame. `in_place` saves a copy, but may change `image`."""
     width, height = image.size
     if not width * height:
@@ -109,7 +109,7 @@ def page_from_image(image: Image.Image, in_place: bool = False) -> Page:
     image = readable(image)
     if (factor := _reduction(image)) > 1:
         image = image.reduce(factor)
-    return Page(np.asarray(image), (width, height))
+    return Raster(np.asarray(image), (width, height))
 
 
 def _reduction(image: Image.Image) -> int:
@@ -123,19 +123,19 @@ def _is_pdf(file: IO[bytes]) -> bool:
 
 
 def _open_image(file: Path | IO[bytes]) -> Image.Image:
-    # Pillow's limit is below a large scan, and it checks each page again; `page_from_image` applies ours.
+    # Pillow's limit is below a large scan, and it checks each page again; `raster_from_image` applies ours.
     Image.MAX_IMAGE_PIXELS = None
     return Image.open(file, formats=_FORMATS)
 
 
-def _image_pages(image: Image.Image) -> Iterator[Page | InputError]:
+def _image_pages(image: Image.Image) -> Iterator[Raster | InputError]:
     """Other formats' further frames are animation, previews or depth maps, not pages."""
     number = 0
     while True:
         try:
-            yield page_from_image(image, in_place=True)
+            yield raster_from_image(image, in_place=True)
         except Exception as error:
-            yield _as_input_error(error)
+            yield as_input_error(error)
         if image.format != "TIFF":
             return
         try:
@@ -144,10 +144,10 @@ def _image_pages(image: Image.Image) -> Iterator[Page | InputError]:
             return
 
 
-def _pdf_pages(file: IO[bytes]) -> Iterator[Page | InputError]:
+def _pdf_pages(file: IO[bytes]) -> Iterator[Raster | InputError]:
     import pypdfium2
 
-    def draw(number: int) -> Page:
+    def draw(number: int) -> Raster:
         page = document[number]
         width, height = page.get_size()
         scale = min(_PDF_DPI / 72, math.sqrt(_PDF_PIXELS / (width * height)))
@@ -155,7 +155,7 @@ def _pdf_pages(file: IO[bytes]) -> Iterator[Page | InputError]:
         pixels = bitmap.to_numpy()[..., :3].copy()
         bitmap.close()
         page.close()
-        return Page(pixels, (pixels.shape[1], pixels.shape[0]))
+        return Raster(pixels, (pixels.shape[1], pixels.shape[0]))
 
     with _pdfium_lock:
         try:
@@ -173,13 +173,13 @@ def _pdf_pages(file: IO[bytes]) -> Iterator[Page | InputError]:
                     page = draw(number)
                 yield page
             except Exception as error:
-                yield _as_input_error(error)
+                yield as_input_error(error)
     finally:
         with _pdfium_lock:
             document.close()
 
 
-def _as_input_error(error: Exception) -> InputError:
+def as_input_error(error: Exception) -> InputError:
     if isinstance(error, InputError):
         return error
     if isinstance(error, UnidentifiedImageError):

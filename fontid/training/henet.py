@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models.resnet import BasicBlock, Bottleneck
 
-from fontid.model.manifest import CONTENT_COLUMNS, COSINE_SCALE, Architecture, InputSpec
+from fontid.model.manifest import COSINE_SCALE, FRAMING_COLUMNS, Architecture, InputSpec
 
 
 class Outputs(NamedTuple):
@@ -66,7 +66,7 @@ class HENet(nn.Module):
         self.cosine = architecture.embedding > 0
         self.embed = nn.Linear(width, architecture.embedding, bias=False) if self.cosine else nn.Identity()
         self.head = nn.Conv2d(architecture.embedding or width, classes, 1, bias=False)
-        self.traits = nn.Linear(width, CONTENT_COLUMNS.stop) if architecture.traits else None
+        self.traits = nn.Linear(width, FRAMING_COLUMNS.stop) if architecture.traits else None
 
     def forward(self, pixels: Tensor, hide: nn.Module | None = None) -> Outputs:
         """`hide` is the HE Block, or what stands in its place. It is no part of the network that is kept."""

@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from fontid.arrays import Floats, Pixels
 from fontid.training import checkpoint
 from fontid.training.checkpoint import CHECKPOINT_FILE, RunState
 from fontid.training.hardware import Hardware
@@ -81,6 +83,12 @@ class Trainer:
                 del losses[:-200]
         if progress < 1:
             raise KeyboardInterrupt
+
+    @torch.no_grad()
+    def embed(self, windows: Pixels) -> Floats:
+        return np.asarray(
+            self.network.eval()(torch.from_numpy(windows).to(self.hardware.device)).embedding.cpu()
+        )
 
     def _feed(self) -> Feed:
         recipe, hardware = self.state.recipe, self.hardware

@@ -4,7 +4,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fontid.model.manifest import CONTENT_COLUMNS, ITALIC_COLUMN, WEIGHT_COLUMNS, WEIGHTS, FontClass
+from fontid.model.manifest import (
+    CONTENT_COLUMNS,
+    FRAMING_COLUMNS,
+    ITALIC_COLUMN,
+    WEIGHT_COLUMNS,
+    WEIGHTS,
+    FontClass,
+)
 from fontid.training.henet import HENet
 from fontid.training.source import NO_LABEL, Batch
 
@@ -42,13 +49,15 @@ class Objective(nn.Module):
         return losses.mean()
 
     def _trait_losses(self, traits: Tensor, truth: Tensor, is_latin: Tensor) -> Tensor:
-        weights, italics, content = truth.unbind(1)
+        weights, italics, content = truth[:, :3].unbind(1)
         # Families disagree about what 600 looks like, so neighbouring weights are nearly right.
         nearby = (-(((self.weights - weights[:, None]) / 70) ** 2)).softmax(1)
         style = functional.cross_entropy(traits[:, WEIGHT_COLUMNS], nearby, reduction="none")
         style = style + functional.binary_cross_entropy_with_logits(
-            traits[:, ITALIC_COLUMN], italics.float(), reduction="none"
+            traits[:, ITALIC_COLUMN], italics, reduction="none"
         )
-        return style * is_latin + functional.cross_entropy(
-            traits[:, CONTENT_COLUMNS], content, reduction="none"
+        framing = functional.smooth_l1_loss(
+            traits[:, FRAMING_COLUMNS], truth[:, 3:], reduction="none", beta=0.3
         )
+        kind = functional.cross_entropy(traits[:, CONTENT_COLUMNS], content.long(), reduction="none")
+        return (style + framing.sum(1) / 2) * is_latin + kind

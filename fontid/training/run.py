@@ -24,6 +24,9 @@ from fontid.training.recipes import choose_recipe
 from fontid.training.settings import Settings
 from fontid.training.source import Source
 
+# An embedding ranks unseen fonts only after learning many fonts well.
+_GENERAL_CLASSES, _GENERAL_TOP1 = 300, 25
+
 
 def default_name(data: Path) -> str:
     name = re.sub(r"[^\w .+-]", "_", data.resolve().name).lstrip(" .+-")[:90]
@@ -130,8 +133,11 @@ def _export(name: str, trainer: Trainer) -> Manifest:
         **state.metrics[-1],
     }
     manifest = Manifest(source.spec, recipe.architecture(source), source.classes, training)
+    general = (
+        not recipe.is_paper and len(source.classes) >= _GENERAL_CLASSES and training["top1"] >= _GENERAL_TOP1
+    )
     with replacing(store.model_folder(name)) as draft:
         draft.mkdir()
+        source.write_extras(draft, trainer.embed if general else None)
         write_model(draft, trainer.network, manifest)
-        source.write_extras(draft)
     return manifest

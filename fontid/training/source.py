@@ -1,13 +1,14 @@
 """What the training loop asks of every kind of data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from fontid.arrays import Floats, Pixels
 from fontid.model.manifest import FontClass, InputSpec
 
 NO_LABEL = -1
@@ -17,7 +18,7 @@ class Batch(NamedTuple):
     # uint8, batch × height × width × channels, exactly as identification feeds the network.
     images: Tensor
     labels: Tensor
-    # Batch × 3 (weight, italic, Content), for data that knows them.
+    # Batch × 7 (weight, italic, Content and the framing), for data that knows them.
     traits: Tensor | None = None
 
     def to(self, device: torch.device) -> "Batch":
@@ -62,5 +63,5 @@ class Source(ABC):
     def describe(self) -> dict[str, Any]:
         """What the model records about its data."""
 
-    def write_extras(self, folder: Path) -> None:  # noqa: B027
-        """Add any files of the source's own to a model's folder."""
+    def write_extras(self, folder: Path, embed: Callable[[Pixels], Floats] | None) -> None:  # noqa: B027
+        """Add any files of the source's own to a model's folder. `embed` is given if it can rank unseen fonts."""

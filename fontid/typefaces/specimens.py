@@ -31,12 +31,13 @@ def draw_specimen(face: Face) -> bytes:
     return picture.getvalue()
 
 
-def write_specimens(path: Path, faces: Iterable[tuple[int, Face]]) -> None:
-    """Store a specimen of each face under the number of its class."""
+def write_specimens(
+    path: Path, owners: Iterable[int], pictures: Iterable[bytes], faces: Iterable[Face]
+) -> None:
+    """Store each face's picture under the number of its class."""
     with zipfile.ZipFile(path, "w") as archive:
-        for number, face in faces:
-            entry = zipfile.ZipInfo(f"{number}-{face.weight}-{int(face.italic)}")
-            archive.writestr(entry, draw_specimen(face))
+        for picture, number, face in zip(pictures, owners, faces):
+            archive.writestr(zipfile.ZipInfo(f"{number}-{face.weight}-{int(face.italic)}"), picture)
 
 
 class Specimens:

@@ -108,9 +108,9 @@ def _face_shares(members: list[Face], lead: str) -> dict[Face, float]:
 
 
 def _representatives(faces: list[Face]) -> list[Face]:
-    """The faces nearest to regular, bold and italic."""
+    """The faces nearest to regular, bold, italic, light and black."""
     nearest = (
         min(faces, key=lambda face: (face.italic != italic, abs(face.weight - weight)))
-        for weight, italic in ((400, False), (700, False), (400, True))
+        for weight, italic in ((400, False), (700, False), (400, True), (200, False), (900, False))
     )
     return list(dict.fromkeys(nearest))

@@ -99,7 +99,7 @@ def _paint(
 
     texture = _texture(grounds, coverage, resolution, dice)
     strength = (
-        medium.pick(dice.chance(0.06) * 0.1, 0.07, 0.55) * dice.uniform() ** 1.5 * contrast.clamp(max=0.45)
+        medium.pick(dice.chance(0.06) * 0.1, 0.07, 0.7) * dice.uniform() ** 1.5 * contrast.clamp(max=0.45)
     )
     tint = dice.normal(0.45, 3) * texture[:, 1:2] + dice.normal(0.3, 3) * texture[:, 2:]
     images = ground + strength * (texture[:, :1] * (1 + dice.normal(0.25, 3)) + tint * dice.uniform(0, 1.3))
@@ -157,6 +157,6 @@ def _threshold(coverage: Tensor, resolution: Tensor, dice: Dice) -> Tensor:
     noisy = coverage + torch.randn_like(coverage) * dice.uniform() ** 2 * 0.13
     # Scanners adapt to faint print, which would otherwise vanish.
     peak = coverage.amax((2, 3), keepdim=True).clamp(min=0.3)
-    level = dice.uniform(0.25, 0.58) * peak * (0.6 + resolution).clamp(max=1)
+    level = (0.58 - dice.uniform() * 0.45 * (resolution + 0.25).clamp(max=1)) * peak
     specks = torch.rand_like(coverage) < dice.chance(0.2) * 0.003
     return 1 - ((noisy > level) | specks).float()

@@ -1,12 +1,13 @@
 """Setting a batch of lines from the atlas and cropping them as the detector would."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fontid.model.manifest import InputSpec
+from fontid.model.manifest import FRAMING_UNITS, InputSpec
 from fontid.training.dice import Dice
 from fontid.training.drawn.atlas import ROWS, STEPS_PER_PIXEL, STREAM_LENGTH, Atlas
 
@@ -15,6 +16,13 @@ _GLYPHS = 27
 # Neighbouring glyphs go to different layers, so that they may overlap.
 _LAYERS = 3
 _CANVAS_WIDTH = 320
+
+
+class Crop(NamedTuple):
+    # Coverage, supersampled.
+    ink: Tensor
+    pictured: Tensor
+    framing: Tensor
 
 
 class Layout(nn.Module):
@@ -30,47 +38,49 @@ class Layout(nn.Module):
         for name, array in atlas._asdict().items():
             self.register_buffer(name, torch.from_numpy(array))
 
-    def forward(self, faces: Tensor, slant: Tensor, warped: Tensor, whole: Tensor) -> tuple[Tensor, Tensor]:
-        """Return supersampled ink coverage, and the share of each window's width that the line takes up.
-
-        `warped` marks samples seen through a camera, and `whole` those that may not be cut short.
-        """
+    def forward(self, faces: Tensor, slant: Tensor, warped: Tensor, whole: Tensor) -> Crop:
+        """`warped` marks samples seen through a camera, and `whole` those that may not be cut short."""
         dice = Dice(len(faces), faces.device)
-        short = dice.chance(0.16) & ~whole
-        count = torch.where(short, (1 + 7 * dice.uniform() ** 0.6).floor(), _GLYPHS)
+        short = dice.chance(0.14) & ~whole
+        count = torch.where(short, (1 + 8 * dice.uniform() ** 0.6).floor(), _GLYPHS)
         canvas, top, bottom, right = self._set_line(faces, count.view(-1, 1), dice)
 
         height, width = self.spec.height, self.spec.width
-        sloppy = dice.chance(0.25)
-        fill = self.spec.fill * torch.where(sloppy, dice.uniform(0.62, 1.3), dice.uniform(0.85, 1.14))
-        zoom = (bottom - top).clamp(min=20) / (height * fill)
+        # Most crops are good, some are loose or tight, and a few are bad enough to need cutting again.
+        roll = dice.uniform()
+        sloppiness = 1 + 1.2 * (roll > 0.7) + 1.8 * (roll > 0.93)
+        size = (sloppiness * dice.uniform(-0.19, 0.13)).exp()
+        offset = dice.normal(0.03 * sloppiness)
+        slope = dice.normal(torch.where(warped, 0.015, 0.005) * sloppiness)
+        lean = dice.normal(torch.where(warped, 0.05, 0.008) * sloppiness.clamp(max=3))
+        zoom = (bottom - top).clamp(min=20) / (height * self.spec.fill * size)
         stretch = dice.normal(torch.where(warped, 0.1, 0.015)).exp()
 
         y, x = (
-            (torch.arange(size * SUPERSAMPLING, device=faces.device) + 0.5) / SUPERSAMPLING
-            for size in (height, width)
+            (torch.arange(side * SUPERSAMPLING, device=faces.device) + 0.5) / SUPERSAMPLING
+            for side in (height, width)
         )
         y, x = y.view(1, 1, -1, 1) - height / 2, x.view(1, 1, 1, -1)
         along = x / width * 2 - 1
-        wave = torch.sin(x * dice.uniform(0.03, 0.15) + dice.uniform(0, 2 * math.pi))
-        drift = (
-            dice.normal(torch.where(sloppy, 3.0, 1.3))
-            + along * dice.normal(torch.where(warped, 1.4, 0.4))
-            + warped * (along**2 * dice.normal(0.8) + wave * dice.normal(0.35))
-        )
-        y = (y + drift) * (1 + warped * along * dice.normal(0.025))
+        creases = torch.sin(x * dice.uniform(0.03, 0.15) + dice.uniform(0, 2 * math.pi)) * dice.normal(0.35)
+        y = y - offset * height - slope * (x - width / 2) + warped * (along**2 * dice.normal(0.8) + creases)
+        y = y * (1 + warped * along * dice.normal(0.025))
         # Hinting moves the x-height and baseline to whole pixels.
         y = y + ~warped * dice.normal(0.4) * torch.sin(
             y * dice.uniform(0.15, 0.3) + dice.uniform(0, 2 * math.pi)
         )
 
-        start = torch.where(short | dice.chance(0.3), dice.uniform(-12, 0), dice.uniform(0, 20))
-        shear = slant + dice.normal(torch.where(warped, 0.07, 0.012))
-        u = (x + start + y * shear) * zoom * stretch
-        v = y * zoom
+        start = torch.where(short | dice.chance(0.3), dice.uniform(-14, 0), dice.uniform(0, 20))
+        u, v = (x + start + y * (slant + lean)) * zoom * stretch, y * zoom
         ink = self._sample(canvas, u, v, top, bottom, dice)
-        end = (right / (zoom * stretch) - start + dice.uniform(2, 12)) / width
-        return torch.maximum(ink, _rules(x, v / (bottom - top).clamp(min=20), dice)), end
+        ink = torch.maximum(ink, _rules(x, v / (bottom - top).clamp(min=20), dice))
+
+        # Past a short line's end, and past the edge of a closely cut image, there is no picture.
+        x, y = x[..., ::SUPERSAMPLING], y[..., ::SUPERSAMPLING, ::SUPERSAMPLING]
+        end = (right / (zoom * stretch) - start + dice.uniform(2, 12)).clamp(min=12)
+        edge = height * self.spec.fill * size * dice.uniform(0.5, 0.8) + 100 * dice.chance(0.85)
+        framing = [value / unit for value, unit in zip((size.log(), offset, slope, lean), FRAMING_UNITS)]
+        return Crop(ink, (x < end) & (y.abs() < edge), torch.cat(framing, 1).flatten(1))
 
     def _set_line(self, faces: Tensor, count: Tensor, dice: Dice) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Return canvases (batch × 1 × column × row) and their ink's top, bottom and right edges."""
@@ -119,5 +129,5 @@ def _rules(x: Tensor, y: Tensor, dice: Dice) -> Tensor:
     """Underlines, ruled paper and table borders. `y` counts in line heights from the middle."""
     level = dice.uniform(0.3, 0.65) * torch.where(dice.chance(0.7), 1, -1.3)
     across = ((y - level).abs() < dice.uniform(0.012, 0.04)) & dice.chance(0.1)
-    down = ((x - dice.uniform(0, 128)).abs() < dice.uniform(0.4, 1.2)) & dice.chance(0.02)
+    down = ((x - dice.uniform(0, 128)).abs() < dice.uniform(0.4, 1.2)) & dice.chance(0.04)
     return (across | down) * dice.uniform(0.2, 1.4).clamp(max=1)

@@ -1,27 +1,34 @@
 """A folder of fonts as an endless supply of labelled windows, drawn on the training device."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from fontid.arrays import Floats, Pixels
 from fontid.model.manifest import SPECIMENS_FILE, Content, InputSpec
-from fontid.terminal import notice
+from fontid.model.references import References
+from fontid.terminal import notice, track
 from fontid.training.dice import Dice
 from fontid.training.drawn.atlas import Atlas, load_atlas
 from fontid.training.drawn.corpus import Corpus, read_corpus
 from fontid.training.drawn.damage import Medium, damage
 from fontid.training.drawn.grounds import draw_grounds
 from fontid.training.drawn.layout import Layout
+from fontid.training.parallel import parallel_map
 from fontid.training.source import NO_LABEL, Batch, Feed, Source
-from fontid.typefaces.specimens import write_specimens
+from fontid.typefaces.probes import probe_windows, reference_embeddings
+from fontid.typefaces.specimens import draw_specimen, write_specimens
 
 WINDOW = InputSpec("line", height=48, width=128, channels=3, fill=0.8)
 _WINDOWS_PER_CLASS_AND_EPOCH = 1000
 _VALIDATION_SEED, _TEST_SEED = 2**40, 2**41
 _HELD_OUT_BATCH = 128
+_FACES_PER_PROCESS = 400
 _UPSIDE_DOWN, _NO_TEXT, _OTHER_SCRIPT = 0.03, 0.02, 0.04
 
 
@@ -60,22 +67,20 @@ class Press(nn.Module):
 
         medium = Medium.draw(dice, mostly_photos=no_text)
         warped = dice.chance(medium.pick(0.0, 0.55, 0.5))
-        ink, end = self.layout(faces, faked_italic * dice.uniform(0.2, 0.3), warped, foreign | upside_down)
+        slant = faked_italic * dice.uniform(0.2, 0.3)
+        ink, pictured, framing = self.layout(faces, slant, warped, foreign | upside_down)
         ink = torch.where(upside_down, ink.flip(2, 3), ink) * ~no_text
         images = damage(ink, medium, self.grounds, dice)
-
-        # Cropping fills what lies past a short line's end with the line's mean colour.
-        inside = torch.arange(WINDOW.width, device=faces.device) < (end * WINDOW.width).clamp(min=12)
-        inside = inside | upside_down
-        mean = (images * inside).mean((2, 3), keepdim=True) / inside.float().mean(3, keepdim=True)
-        images = torch.where(inside, images, mean)
+        # Cropping fills what is not pictured with a plain colour.
+        mean = (images * pictured).sum((2, 3), keepdim=True) / pictured.sum((2, 3), keepdim=True).clamp(min=1)
+        images = torch.where(pictured, images, mean)
 
         content = torch.where(foreign, Content.OTHER_SCRIPT.value, upside_down * Content.UPSIDE_DOWN.value)
         content = torch.where(no_text, Content.NO_TEXT.value, content).flatten()
         return Batch(
             (images * 255).round().to(torch.uint8).permute(0, 2, 3, 1).contiguous(),
             torch.where(content == Content.LATIN.value, labels, NO_LABEL),
-            torch.stack([weights, italics + faked_italic.flatten(), content], 1),
+            torch.cat([torch.stack([weights, italics + faked_italic.flatten(), content], 1), framing], 1),
         )
 
 
@@ -113,8 +118,18 @@ class DrawnSource(Source):
             "other_scripts": len(self._corpus.other_scripts),
         }
 
-    def write_extras(self, folder: Path) -> None:
-        write_specimens(folder / SPECIMENS_FILE, self._corpus.specimens)
+    def write_extras(self, folder: Path, embed: Callable[[Pixels], Floats] | None) -> None:
+        owners, faces = zip(*self._corpus.specimens)
+        write_specimens(
+            folder / SPECIMENS_FILE, owners, parallel_map(draw_specimen, faces, _FACES_PER_PROCESS), faces
+        )
+        if embed:
+            probes = parallel_map(partial(probe_windows, spec=WINDOW), faces, _FACES_PER_PROCESS)
+            rows = [
+                reference_embeddings(embed(windows))
+                for windows in track(probes, "Embedding fonts", len(faces))
+            ]
+            References(np.concatenate(rows), np.repeat(owners, len(rows[0]))).write(folder)
 
     def _held_out(self, seed: int, device: torch.device, per_class: int) -> Iterator[Batch]:
         press = self._press.to(device)

@@ -1,0 +1,139 @@
+"""Results for people: a table per font for one page, and a row per page for many."""
+
+from collections import Counter
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Column, Table
+from rich.text import Text
+
+from fontid.output.writer import (
+    STATUS_NOTES,
+    Writer,
+    bounds,
+    counted,
+    family_names,
+    percent,
+    remarks,
+    whereabouts,
+)
+from fontid.reading.pages import Raster
+from fontid.results import Font, Match, Page
+from fontid.terminal import printable
+
+_WIDEST = 100
+_BAR = 8
+_FONTS_IN_A_ROW = 3
+_FAMILIES_IN_SUMMARY = 15
+
+
+class FontTables(Writer):
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    def write(self, page: Page, raster: Raster | None) -> None:
+        if page.error:
+            return
+        found = counted(len(page.fonts), "font") if page.fonts else "no text"
+        self._console.print(Text.assemble((printable(page.label), "bold"), f": {found}"), soft_wrap=True)
+        for number, font in enumerate(page.fonts, 1):
+            place = f" · {whereabouts(font, page)} · box {','.join(map(str, bounds(font)))}"
+            self._console.print(Text.assemble("\n", (f"Font {number}", "bold cyan"), place))
+            if font.status in STATUS_NOTES:
+                self._console.print(STATUS_NOTES[font.status], style="yellow")
+            self._console.print(self._table(font))
+            if url := font.matches[0].url:
+                self._console.print(Text.assemble(("   Get it: ", "dim"), printable(url)), soft_wrap=True)
+
+    def _table(self, font: Font) -> Table:
+        table = Table(
+            Column("#", justify="right"),
+            Column("Family", ratio=1, overflow="fold"),
+            Column("Style", no_wrap=True),
+            Column("Confidence", no_wrap=True),
+            Column("Licence", style="dim", max_width=12, overflow="fold"),
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+            pad_edge=False,
+            collapse_padding=True,
+            width=min(self._console.width, _WIDEST),
+            expand=True,
+        )
+        for rank, match in enumerate(font.matches, 1):
+            family = Text.assemble((printable(match.family), "bold" if rank == 1 else ""))
+            if notes := remarks(match):
+                family.append("\n" + printable("; ".join(notes)), "dim")
+            filled = round(match.confidence * _BAR)
+            meter = Text.assemble(
+                f"{percent(match.confidence):>3} ", ("━" * filled, _colour(match)), " " * (_BAR - filled)
+            )
+            table.add_row(str(rank), family, match.style, meter, printable(match.licence or ""))
+        return table
+
+
+class PageRows(Writer):
+    def __init__(self, console: Console, top: int) -> None:
+        self._console, self._top = console, top
+        self._families: Counter[str] = Counter()
+        self._pages = self._blank = self._failed = 0
+
+    def write(self, page: Page, raster: Raster | None) -> None:
+        self._pages += 1
+        self._failed += bool(page.error)
+        self._blank += not (page.error or page.fonts)
+        self._families.update(family_names(page))
+
+        if page.error:
+            answer = Text(f"error: {printable(page.error)}", "red")
+        elif not page.fonts:
+            answer = Text("no text", "dim")
+        elif self._top > 1:
+            answer = Text("\n").join(map(self._font, page.fonts))
+        else:
+            answer = Text(" · ").join(map(self._font, page.fonts[:_FONTS_IN_A_ROW]))
+            if len(page.fonts) > _FONTS_IN_A_ROW:
+                answer.append(f" +{len(page.fonts) - _FONTS_IN_A_ROW}", "dim")
+        row = Table.grid(
+            Column(ratio=1, overflow="fold"), Column(ratio=2, overflow="fold"), padding=(0, 2), expand=True
+        )
+        row.add_row(printable(page.label), answer)
+        if self._console.is_terminal:
+            self._console.print(row)
+        else:
+            # A file or a pipe has no width, and whole lines suit grep.
+            self._console.print(
+                f"{printable(page.label)}  {answer.plain}".replace("\n", "\n    "), soft_wrap=True
+            )
+
+    def finish(self) -> None:
+        totals = f"{counted(self._pages, 'page')}: {self._blank:,} without text, {self._failed:,} failed"
+        self._console.print(f"\n{totals}", style="bold")
+        summary = Table.grid(Column(justify="right"), Column(overflow="fold"), padding=(0, 2))
+        for family, pages in self._families.most_common(_FAMILIES_IN_SUMMARY):
+            summary.add_row(counted(pages, "page"), printable(family))
+        if (more := len(self._families) - _FAMILIES_IN_SUMMARY) > 0:
+            summary.add_row("", f"and {more:,} more", style="dim")
+        if self._families:
+            self._console.print(Padding(summary, (0, 2), expand=False))
+
+    def _font(self, font: Font) -> Text:
+        if font.status == "other-script":
+            return Text("not Latin script", "yellow")
+        best, *others = font.matches[: self._top]
+        name = printable(f"{best.family} {best.style}".strip())
+        text = Text.assemble(
+            ("like " * (font.status == "look-alikes"), "yellow"),
+            name,
+            " ",
+            (percent(best.confidence), _colour(best)),
+        )
+        if others:
+            text.append(
+                ", or " + ", ".join(f"{printable(m.family)} {percent(m.confidence)}" for m in others), "dim"
+            )
+        return text
+
+
+def _colour(match: Match) -> str:
+    return "green" if match.confidence >= 0.8 else "yellow"

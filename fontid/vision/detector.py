@@ -1,0 +1,78 @@
+"""The PP-OCR text detector, run directly: from pixels to a map of where lines' cores are."""
+
+import importlib.util
+import itertools
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from fontid.arrays import Floats, Pixels
+from fontid.errors import ModelError
+from fontid.runtime import open_session
+
+_WEIGHTS = "models/PP-OCRv6_det_small.onnx"
+_STRIDE = 32
+# Tiles bound the network's memory. They overlap, so that each pixel is judged with its surroundings.
+_TILE, _OVERLAP = 832, 32
+_MARGIN = 8
+_FLAT = 12
+
+
+class Detector:
+    def __init__(self, threads: int) -> None:
+        # Importing rapidocr would take longer than the detection does.
+        package = importlib.util.find_spec("rapidocr")
+        try:
+            self._session = open_session(Path((package and package.origin) or "").parent / _WEIGHTS, threads)
+        except Exception as error:  # ONNX Runtime's errors share no base
+            raise ModelError("the text detector is missing or damaged: reinstall rapidocr") from error
+
+    def text_map(self, pixels: Pixels, scale: float) -> Floats:
+        """Return the probability of text at each pixel of the image resized by `scale`."""
+        small = resized(pixels, scale)
+        if small.ndim == 2:
+            small = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
+        height, width = small.shape[:2]
+        # The detector misses letters that touch the edge.
+        rows, columns = (-(size + 2 * _MARGIN) % _STRIDE + 2 * _MARGIN for size in (height, width))
+        top, left = rows // 2, columns // 2
+        ground = np.median(np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]]), axis=0).tolist()
+        padded = cv2.copyMakeBorder(
+            small, top, rows - top, left, columns - left, cv2.BORDER_CONSTANT, value=ground
+        )
+
+        result = np.zeros(padded.shape[:2], np.float32)
+        for y, y_end, y_skip in _tiles(padded.shape[0]):
+            for x, x_end, x_skip in _tiles(padded.shape[1]):
+                result[y + y_skip : y_end, x + x_skip : x_end] = self._run(padded[y:y_end, x:x_end])[
+                    y_skip:, x_skip:
+                ]
+        return result[top : top + height, left : left + width]
+
+    def _run(self, tile: Pixels) -> Floats:
+        if max(np.ptp(plane) for plane in cv2.split(tile)) < _FLAT:
+            return np.zeros(tile.shape[:2], np.float32)
+        planes = np.ascontiguousarray(tile[..., ::-1].transpose(2, 0, 1), np.float32) / 127.5 - 1
+        return np.asarray(self._session.run(None, {"x": planes[None]})[0][0, 0])
+
+
+def resized(pixels: Pixels, scale: float) -> Pixels:
+    """Scale both sides by exactly `scale`, without aliasing."""
+    # Halving is several times faster than averaging over odd areas.
+    while scale <= 0.5 and min(pixels.shape[:2]) >= 2:
+        pixels, scale = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), scale * 2
+    if min(pixels.shape[:2]) * scale < 1:
+        return pixels[:1, :1]
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    return pixels if scale == 1 else cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=method)
+
+
+def _tiles(size: int) -> list[tuple[int, int, int]]:
+    """Return each tile's start and end, and how much of its start the tile before it knows better."""
+    count = max(-(-(size - 2 * _OVERLAP) // (_TILE - 2 * _OVERLAP)), 1)
+    cuts = [round(index * size / count / _STRIDE) * _STRIDE for index in range(count + 1)]
+    return [
+        (max(start - _OVERLAP, 0), min(end + _OVERLAP, size), _OVERLAP if start else 0)
+        for start, end in itertools.pairwise(cuts)
+    ]

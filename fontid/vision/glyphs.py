@@ -1,0 +1,79 @@
+"""Cutting a line into single glyphs, for models that were trained on characters."""
+
+import cv2
+import numpy as np
+
+from fontid.arrays import Floats, Pixels
+from fontid.model.manifest import InputSpec
+
+STRIP_ROWS, STRIP_FILL = 128, 0.72
+# A shape wider than this many tall letters' heights is several joined letters.
+_WIDEST = 1.45
+
+
+def ink_coverage(strip: Pixels) -> Floats:
+    """Return 0 for ground to 1 for ink, whatever their colours."""
+    rows = len(strip)
+    colours = strip.astype(np.float32)
+    ground = np.concatenate([colours[: rows // 12], colours[-(rows // 12) :]]).reshape(-1, 3)
+    middle = colours[rows // 3 : rows * 2 // 3].reshape(-1, 3)
+    # Fisher's discriminant: the direction in which the ink stands out most from the ground's own variation.
+    scatter = np.cov(ground.T) + np.eye(3) * 60
+    ink = middle.mean(0)
+    for _ in range(3):
+        axis = np.linalg.solve(scatter, ink - np.median(ground, 0))
+        contrast = middle @ axis
+        ink = middle[contrast >= np.quantile(contrast, 0.9)].mean(0)
+    low, high = np.median(ground @ axis), ink @ axis
+    return np.asarray(
+        (((colours @ axis - low) / (high - low + 1e-6) - 0.5) * 1.7 + 0.5).clip(0, 1), np.float32
+    )
+
+
+def cut_glyphs(strip: Pixels, spec: InputSpec) -> tuple[Pixels, Floats]:
+    """Return the glyphs, black on white, centred and all at one scale, with their places from -1 to 1."""
+    coverage = ink_coverage(strip)
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats((coverage > 0.5).astype(np.uint8))
+    left, top, width, height, _ = boxes.T
+    crosses_middle = (top < STRIP_ROWS * 0.6) & (top + height > STRIP_ROWS * 0.45)
+    letters = [index for index in np.flatnonzero(crosses_middle & (height > STRIP_ROWS * 0.22)) if index]
+    if not letters:
+        return _framed(coverage, spec.height / STRIP_ROWS, spec)[None], np.zeros(1)
+    tall = float(np.quantile(height[letters], 0.85))
+    middles = left + width / 2
+
+    glyphs, places = [], []
+    for index in sorted(letters, key=lambda index: left[index]):
+        # The dots of i and j, and accents.
+        marks = (abs(middles - middles[index]) < width[index] / 2 + tall / 10) & (top + height <= top[index])
+        marks &= (top > top[index] - tall / 2) & (height > tall / 20)
+        start = max(left[index] - int(tall / 5), 0)
+        columns = slice(start, left[index] + width[index] + int(tall / 5))
+        own = np.isin(labels[:, columns], [index, *np.flatnonzero(marks)]).astype(np.uint8)
+        shape = coverage[:, columns] * cv2.dilate(own, np.ones((5, 5), np.uint8))
+        for offset, piece in _separate(shape, tall) if width[index] > _WIDEST * tall else [(0, shape)]:
+            glyphs.append(_framed(piece, spec.fill * spec.height / tall, spec))
+            places.append((start + offset + piece.shape[1] / 2) * 2 / strip.shape[1] - 1)
+    return np.stack(glyphs), np.array(places)
+
+
+def _separate(shape: Floats, tall: float) -> list[tuple[int, Floats]]:
+    """Cut joined letters where they are thinnest."""
+    ink, cuts = shape.sum(0), [0]
+    while len(ink) - cuts[-1] > 1.2 * tall:
+        earliest = cuts[-1] + int(0.45 * tall)
+        cuts.append(earliest + int(ink[earliest : cuts[-1] + int(tall)].argmin()))
+    return [(start, shape[:, start:end]) for start, end in zip(cuts, [*cuts[1:], len(ink)])]
+
+
+def _framed(shape: Floats, scale: float, spec: InputSpec) -> Pixels:
+    left, top, width, height = cv2.boundingRect((shape > 0.5).astype(np.uint8))
+    # Drawn at twice the size and then averaged, as data sets' images are reduced.
+    scale *= 2
+    move = [
+        [scale, 0, spec.width - scale * (left + width / 2)],
+        [0, scale, spec.height - scale * (top + height / 2)],
+    ]
+    large = cv2.warpAffine(shape, np.array(move), (2 * spec.width, 2 * spec.height))
+    small = cv2.resize(large, (spec.width, spec.height), interpolation=cv2.INTER_AREA)
+    return np.asarray(255 - 255 * small, np.uint8)[..., None]

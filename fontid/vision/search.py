@@ -1,0 +1,102 @@
+"""Finding a page's lines at the smallest scale that shows them: the detector's time goes with its pixels."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from fontid.arrays import Pixels
+from fontid.vision.detector import Detector, resized
+from fontid.vision.lines import Line, upright_line
+from fontid.vision.tracing import trace_lines
+
+# The detector's pixels for a first look, and for a closer one.
+_FIRST_LOOK, _CLOSER_LOOK = 230_000, 1_300_000
+_ONE_LINE_HEIGHT = 48
+# Line heights, in the detector's pixels, outside which it merges or breaks up lines.
+_TOO_SMALL, _TOO_LARGE = 7, 110
+_SMALLEST_TEXT = 5
+_FAINT = 14
+
+
+def find_lines(detector: Detector, pixels: Pixels) -> Iterator[tuple[list[Line], bool]]:
+    """Yield ever more desperate findings, for as long as the caller sees no text in them.
+
+    The flag tells whether the detector found them, or they are only a guess.
+    """
+    left, top, width, height = _inked_area(pixels)
+    if min(width, height) < _SMALLEST_TEXT:
+        return
+    margin = max(min(width, height) // 6, 4) if min(width, height) < 600 else 16
+    x, y = max(left - margin, 0), max(top - margin, 0)
+    area = pixels[y : top + height + margin, x : left + width + margin]
+
+    def detect(scale: float) -> list[Line]:
+        return [
+            line.mapped(1 / scale, np.array([x, y])) for line in trace_lines(detector.text_map(area, scale))
+        ]
+
+    if 1.8 * area.shape[0] < area.shape[1] < 40 * area.shape[0]:
+        lines = detect(_ONE_LINE_HEIGHT / area.shape[0])
+        if len(lines) == 1 and lines[0].height > 0.45 * height and lines[0].length > 0.7 * width:
+            yield lines, True
+
+    scale, closer = (_scale_for(area, budget) for budget in (_FIRST_LOOK, _CLOSER_LOOK))
+    lines = detect(scale)
+    if lines and (usual := _usual_height(lines) * scale) > _TOO_LARGE:
+        lines = _prefer(detect(scale * 48 / usual), lines)
+    elif lines and usual < _TOO_SMALL and closer > scale:
+        scale = min(closer, scale * 1.5 * _TOO_SMALL / usual)
+        lines = _prefer(detect(scale), lines)
+    yield lines, True
+    if closer > 1.2 * scale:
+        yield detect(closer), True
+    yield detect(scale / 4), True
+    yield [upright_line(left, top, width, height)], False
+
+
+def _scale_for(pixels: Pixels, budget: int) -> float:
+    """A long screenshot has text of the usual size, so only two screens of it count against the budget."""
+    short, long = sorted(pixels.shape[:2])
+    return min(math.sqrt(budget / (short * min(long, 2 * short))), max(1.0, 40 / short))
+
+
+def _usual_height(lines: list[Line]) -> float:
+    return float(
+        np.quantile(
+            [line.height for line in lines], 0.5, weights=[line.area for line in lines], method="inverted_cdf"
+        )
+    )
+
+
+def _prefer(better: list[Line], others: list[Line]) -> list[Line]:
+    """Add to `better` those of `others` that lie outside all of its lines."""
+    if not better:
+        return others
+    centres, directions = (
+        np.array([getattr(line, name) for line in better]) for name in ("centre", "direction")
+    )
+    lengths, heights = np.array([(line.length, line.height) for line in better]).T
+
+    def overlaps(line: Line) -> bool:
+        dx, dy = (line.centre - centres).T
+        forward, below = (
+            dx * directions[:, 0] + dy * directions[:, 1],
+            dy * directions[:, 0] - dx * directions[:, 1],
+        )
+        near = (abs(forward) < (lengths + line.length) / 2) & (
+            abs(below) < np.maximum(heights, line.height) / 2
+        )
+        return bool(near.any())
+
+    return better + [line for line in others if not overlaps(line)]
+
+
+def _inked_area(pixels: Pixels) -> tuple[int, int, int, int]:
+    """Return the rectangle outside which the image is plain, as left, top, width and height."""
+    step = 2 ** max(round(math.log2(math.sqrt(pixels.shape[0] * pixels.shape[1]) / 600)), 0)
+    small = resized(pixels, 1 / step)
+    planes = cv2.split(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+    left, top, width, height = cv2.boundingRect((np.maximum.reduce(planes) > _FAINT).astype(np.uint8))
+    return left * step, top * step, width * step, height * step

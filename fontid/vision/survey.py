@@ -1,0 +1,132 @@
+"""Reading a page's lines with the network: enough of them, the right way up and well framed."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fontid.arrays import Floats, Pixels, softmax
+from fontid.model.manifest import CONTENT_COLUMNS, FRAMING_COLUMNS, FRAMING_UNITS, Content
+from fontid.model.network import Network, Readings
+from fontid.vision.lines import Line
+from fontid.vision.straighten import tighten
+from fontid.vision.windows import line_windows
+
+# The network's time goes with its windows, and a page's answer stops improving after about this many.
+_MOST_LINES, _PAGE_WINDOWS, _LINE_WINDOWS = 16, 28, 8
+_MOST_GLYPHS = 40
+# Framing errors, in FRAMING_UNITS, beyond which cutting the line again pays.
+_TOLERANCE = np.array([1.2, 1.2, 0.8, 0.8])
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A line, and what the network saw in it. Lines that were not read have no `readings`."""
+
+    line: Line
+    readings: Readings | None = None
+    # Where each window that was read lies, from -1 to 1 along the line.
+    places: Floats | None = None
+    # Whether the windows cover the whole line.
+    complete: bool = False
+    # The probability of each kind of Content.
+    content: Floats | None = None
+
+
+def survey(
+    scout: Network, network: Network, pixels: Pixels, lines: list[Line], guessed: bool
+) -> list[Sighting]:
+    """Return the lines that hold text. `scout` judges what they show; `network` reads their fonts."""
+    chosen = _sample(lines)
+    allowances = _share_windows([lines[index] for index in chosen])
+    seen: dict[int, Sighting] = {}
+    turns = 0
+    for index, allowance in zip(chosen, allowances):
+        # A page's lines mostly share one way up, so each starts from the vote of those before it.
+        line = lines[index].turned() if turns > 0 else lines[index]
+        sighting = _examine(scout, pixels, tighten(pixels, line), allowance, settled=abs(turns) >= 3)
+        assert sighting.content is not None
+        if sighting.content[Content.NO_TEXT] < (0.02 if guessed else 0.6):
+            seen[index] = sighting
+            turns += 1 if sighting.line.direction @ lines[index].direction < 0 else -1
+    if guessed:
+        seen = {
+            index: s for index, s in seen.items() if s.content is not None and s.content[Content.LATIN] > 0.9
+        }
+    if not seen:
+        return []
+    if network is not scout:
+        seen = {
+            index: replace(_read(network, pixels, sighting.line, _LINE_WINDOWS), content=sighting.content)
+            for index, sighting in seen.items()
+        }
+    unread = set(range(len(lines))) - set(chosen)
+    return [*seen.values(), *(Sighting(lines[i].turned() if turns > 0 else lines[i]) for i in sorted(unread))]
+
+
+def _sample(lines: list[Line]) -> list[int]:
+    """Choose lines that differ in size and place, so that each block of text is read, and prefer long ones."""
+    if len(lines) <= _MOST_LINES:
+        return sorted(range(len(lines)), key=lambda index: -lines[index].area)
+    centres = np.array([line.centre for line in lines])
+    heights = np.array([line.height for line in lines])
+    features = np.column_stack([centres / (np.ptp(centres, axis=0).max() + 1), 1.5 * np.log(heights)])
+    worth = np.array([min(line.length / line.height, 8) for line in lines]) * np.sqrt(heights)
+    chosen = [int(np.argmax([line.area for line in lines]))]
+    distance = np.full(len(lines), np.inf)
+    while len(chosen) < _MOST_LINES:
+        distance = np.minimum(distance, np.linalg.norm(features - features[chosen[-1]], axis=1) + 1e-6)
+        distance[chosen[-1]] = 0
+        chosen.append(int((distance * worth).argmax()))
+    return chosen
+
+
+def _share_windows(lines: list[Line]) -> list[int]:
+    """Give every line a window, and hand out the rest in turn to those that are long enough."""
+    wanted = [min(math.ceil(line.length / line.height / 2.4), _LINE_WINDOWS) for line in lines]
+    turns = [index for round_ in range(_LINE_WINDOWS) for index, most in enumerate(wanted) if round_ < most]
+    granted = np.bincount(turns[:_PAGE_WINDOWS], minlength=len(lines))
+    return [_LINE_WINDOWS if count == most else int(count) for count, most in zip(granted, wanted)]
+
+
+def _examine(scout: Network, pixels: Pixels, line: Line, allowance: int, settled: bool) -> Sighting:
+    sighting = _read(scout, pixels, line, allowance)
+    assert sighting.content is not None
+    if sighting.content[Content.UPSIDE_DOWN] > (0.9 if settled else 0.4):
+        turned = _read(scout, pixels, line.turned(), allowance)
+        assert turned.content is not None
+        sighting = turned if turned.content[Content.LATIN] > sighting.content[Content.LATIN] else sighting
+    for _ in range(2):
+        assert sighting.readings is not None and sighting.content is not None
+        errors = sighting.readings.traits[:, FRAMING_COLUMNS].mean(0)
+        if (abs(errors) < _TOLERANCE).all() or sighting.content[Content.NO_TEXT] > 0.9:
+            break
+        sighting = _read(scout, pixels, _reframed(sighting, scout.manifest.input.fill), allowance)
+    return sighting
+
+
+def _reframed(sighting: Sighting, fill: float) -> Line:
+    """Correct a line's height, middle, slope and lean by what the network saw of them."""
+    assert sighting.readings is not None and sighting.places is not None
+    line = sighting.line
+    framing = sighting.readings.traits[:, FRAMING_COLUMNS] * FRAMING_UNITS
+    size, offset, slope, lean = framing.mean(0).tolist()
+    rise = slope * line.length / 2
+    if not sighting.complete or line.length > 8 * line.height:
+        # Along a long line, the windows' offsets tell the slope better than each one's own tilt does.
+        spread = sighting.places - sighting.places.mean()
+        rise = float(spread @ framing[:, 1] / (spread @ spread + 0.1)) * line.height / fill
+    bend = np.polynomial.polynomial.polyadd(line.bend, [offset * line.height / fill, rise])
+    return replace(
+        line, height=line.height * math.exp(size), bend=tuple(bend.tolist()), lean=line.lean + lean
+    )
+
+
+def _read(network: Network, pixels: Pixels, line: Line, allowance: int) -> Sighting:
+    spec = network.manifest.input
+    windows, places = line_windows(pixels, line, spec)
+    count = min(len(windows), _MOST_GLYPHS if spec.unit == "glyph" else allowance)
+    picked = ((np.arange(count) + 0.5) * len(windows) / count).astype(int)
+    readings = network.read(windows[picked])
+    content = softmax(readings.traits[:, CONTENT_COLUMNS]).mean(0) if readings.traits.size else None
+    return Sighting(line, readings, places[picked], count == len(windows), content)
