@@ -21,7 +21,9 @@ from playwright.sync_api import sync_playwright
 
 from fontid.training.drawn.corpus import read_corpus
 
-WORDS = [word for word in Path("/usr/share/dict/words").read_text().split() if word.isalpha() and word.isascii()]
+WORDS = [
+    word for word in Path("/usr/share/dict/words").read_text().split() if word.isalpha() and word.isascii()
+]
 SHORT = "the of and to in is that for it with as was on be by at this from or are".split()  # noqa: SIM905
 
 
@@ -39,12 +41,18 @@ class Studio:
     def face(self, popular):
         weights = [np.exp(2 * entry.log_prior) if popular else 1 for entry in self.classes]
         [faces] = self.rng.choices(self.faces, weights)
-        [face] = self.rng.choices(faces, [(4 if f.weight == 400 else 1) * (0.3 if f.italic else 1) for f in faces])
+        [face] = self.rng.choices(
+            faces, [(4 if f.weight == 400 else 1) * (0.3 if f.italic else 1) for f in faces]
+        )
         return face
 
     def text(self, count):
-        words = [self.rng.choice(SHORT if count > 2 and self.rng.random() < 0.4 else WORDS) for _ in range(count)]
-        case = self.rng.choices([str.lower, str.capitalize, str.title, str.upper], [2, 4, 2, 2 * (count < 9)])[0]
+        words = [
+            self.rng.choice(SHORT if count > 2 and self.rng.random() < 0.4 else WORDS) for _ in range(count)
+        ]
+        case = self.rng.choices(
+            [str.lower, str.capitalize, str.title, str.upper], [2, 4, 2, 2 * (count < 9)]
+        )[0]
         return case(" ".join(words))
 
     def draw(self, face, text, size, style="color:#fff;background:#000"):
@@ -55,15 +63,23 @@ class Studio:
             f'font-variation-settings:{axes or "normal"};{style}">{html.escape(text)}</div>'
         )
         self.page.goto(self.file.as_uri())
-        box = self.page.evaluate("document.fonts.ready.then(() => document.querySelector('div').getBoundingClientRect())")
+        box = self.page.evaluate(
+            "document.fonts.ready.then(() => document.querySelector('div').getBoundingClientRect())"
+        )
         shot = self.page.screenshot(clip={name: box[name] for name in ("x", "y", "width", "height")})
         return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), np.float32)
 
     def photo(self, width, height):
         image = Image.open(self.rng.choice(self.photos)).convert("RGB")
         zoom = min(self.rng.uniform(0.7, 2), image.width / width, image.height / height) * 0.999
-        left, top = self.rng.uniform(0, image.width - width * zoom), self.rng.uniform(0, image.height - height * zoom)
-        return np.array(image.resize((width, height), box=(left, top, left + width * zoom, top + height * zoom)), np.float32)
+        left, top = (
+            self.rng.uniform(0, image.width - width * zoom),
+            self.rng.uniform(0, image.height - height * zoom),
+        )
+        return np.array(
+            image.resize((width, height), box=(left, top, left + width * zoom, top + height * zoom)),
+            np.float32,
+        )
 
     def print_on(self, ground, ink):
         colour = ground.mean((0, 1))
@@ -80,14 +96,18 @@ class Studio:
         image = cv2.warpPerspective(image, homography, (width, height), borderMode=cv2.BORDER_REPLICATE)
         image = cv2.GaussianBlur(image, (0, 0), self.rng.uniform(0.3, blur))
         image = image + self.noise.normal(0, self.rng.uniform(1, 7), (height, width, 1))
-        _, encoded = cv2.imencode(".jpg", image.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, quality])
+        _, encoded = cv2.imencode(
+            ".jpg", image.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, quality]
+        )
         return cv2.imdecode(encoded, cv2.IMREAD_COLOR), homography
 
     def lines(self):
         face = self.face(popular=True)
         colours = self.rng.sample([f"hsl({self.rng.randrange(360)} 40% {light}%)" for light in (15, 95)], 2)
         style = f"color:{colours[0]};background:{colours[1]}"
-        return self.draw(face, self.text(self.rng.randint(2, 6)), self.rng.randint(12, 36), style), [(face, None)]
+        return self.draw(face, self.text(self.rng.randint(2, 6)), self.rng.randint(12, 36), style), [
+            (face, None)
+        ]
 
     def words(self):
         face = self.face(popular=False)
@@ -100,7 +120,9 @@ class Studio:
         sheet, labels = np.zeros((1500, 1100, 3), np.float32), []
         for top, size, words in ((120, 52, 3), (260, self.rng.randint(14, 30), self.rng.randint(30, 130))):
             face = self.face(popular=True)
-            ink = self.draw(face, self.text(words), size, "color:#fff;background:#000;max-width:850px")[:1100, :950]
+            ink = self.draw(face, self.text(words), size, "color:#fff;background:#000;max-width:850px")[
+                :1100, :950
+            ]
             sheet[top:, 80:][: len(ink), : ink.shape[1]] = ink
             labels.append((face, (80 + 2 * size, top + size)))
         image, homography = self.photographed(240 - sheet * self.rng.uniform(0.5, 0.9), 0.025, 1.2, 70)
@@ -125,16 +147,22 @@ def moved(point, homography):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     for name in ("fonts", "photos", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--count", type=int, default=200, help="lines and words; a quarter as many pages and posters")
+    parser.add_argument(
+        "--count", type=int, default=200, help="lines and words; a quarter as many pages and posters"
+    )
     parser.add_argument("--kinds", nargs="+", default=["lines", "words", "pages", "posters"])
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        studio = Studio(browser.new_page(viewport={"width": 1800, "height": 1200}), args.fonts, args.photos, args.seed)
+        studio = Studio(
+            browser.new_page(viewport={"width": 1800, "height": 1200}), args.fonts, args.photos, args.seed
+        )
         for kind in args.kinds:
             (args.out / kind).mkdir(parents=True, exist_ok=True)
             rows = [("file", "family", "weight", "italic", "x", "y")]
@@ -142,7 +170,10 @@ def main():
                 image, labels = getattr(studio, kind)()
                 name = f"{number:04}.png"
                 Image.fromarray(image.astype(np.uint8)).save(args.out / kind / name, compress_level=1)
-                rows += [(name, face.family, face.weight, int(face.italic), *(point or ("", ""))) for face, point in labels]
+                rows += [
+                    (name, face.family, face.weight, int(face.italic), *(point or ("", "")))
+                    for face, point in labels
+                ]
             with (args.out / kind / "labels.csv").open("w", newline="") as file:
                 csv.writer(file).writerows(rows)
 

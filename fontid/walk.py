@@ -1,7 +1,7 @@
 """Listing a folder's files, the same way for images, fonts and data sets."""
 
-import os
 import re
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,26 +15,20 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
 def walk(folder: Path) -> Iterator[Path]:
     """Yield the visible files at any depth, in a stable order, entering each folder once.
 
-    A folder that cannot be listed is yielded itself, so that opening it reports the cause.
+    Whatever cannot be examined is yielded too, so that opening it reports the cause.
     """
     entered: set[Path] = set()
-    pending = [(folder, True)]
+    pending = [folder]
     while pending:
-        path, is_folder = pending.pop()
-        if not is_folder:
-            yield path
-            continue
-        if (real := path.resolve()) in entered:
-            continue
-        entered.add(real)
+        path = pending.pop()
         try:
-            entries = [entry for entry in os.scandir(path) if not entry.name.startswith(".")]
+            mode = path.stat().st_mode
+            if stat.S_ISDIR(mode) and (real := path.resolve()) not in entered:
+                entered.add(real)
+                children = (child for child in path.iterdir() if not child.name.startswith("."))
+                pending += sorted(children, key=lambda child: natural_order(child.name), reverse=True)
         except OSError:
+            mode = stat.S_IFREG
+        # Reading a pipe or a device would block.
+        if stat.S_ISREG(mode):
             yield path
-            continue
-        for entry in sorted(entries, key=lambda entry: natural_order(entry.name), reverse=True):
-            child = Path(entry.path)
-            if entry.is_symlink():
-                pending.append((child, child.is_dir()))
-            elif entry.is_dir() or entry.is_file():
-                pending.append((child, entry.is_dir()))

@@ -24,7 +24,7 @@ class Sheet(NamedTuple):
 
 def input_files(path: Path) -> Iterator[Path]:
     """A file that the user named is always an input; one in a folder has to look like one."""
-    return filter(looks_readable, walk(path)) if path.is_dir() else iter([path])
+    return filter(looks_readable, walk(path)) if os.path.isdir(path) else iter([path])  # noqa: PTH112
 
 
 def read_inputs(inputs: Iterable[Input]) -> Iterator[Sheet]:

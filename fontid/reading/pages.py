@@ -1,6 +1,7 @@
 """The one place that knows file formats: images and PDFs go in, pages of pixels come out."""
 
 import math
+import os
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -62,7 +63,7 @@ class Raster:
 
 def looks_readable(path: Path) -> bool:
     """Tell whether a file's extension or content says that it is an image or a PDF."""
-    if path.suffix.lower() in IMAGE_SUFFIXES | {".pdf"} or path.is_dir():
+    if path.suffix.lower() in IMAGE_SUFFIXES | {".pdf"} or os.path.isdir(path):  # noqa: PTH112 (never raises)
         return True
     try:
         with path.open("rb") as file:

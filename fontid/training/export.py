@@ -3,6 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -66,7 +67,7 @@ def load_weights(folder: Path, network: HENet, classes: tuple[FontClass, ...]) -
 
 
 def _to_onnx(network: HENet, spec: InputSpec) -> onnx.ModelProto:
-    exported = _Exported(network).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    exported = _Exported(network).cpu().to(memory_format=torch.contiguous_format).eval()
     example = torch.zeros(2, spec.height, spec.width, spec.channels, dtype=torch.uint8)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -82,18 +83,11 @@ def _to_onnx(network: HENet, spec: InputSpec) -> onnx.ModelProto:
             verbose=False,
         )
     assert program is not None
-    model: onnx.ModelProto = program.model_proto
+    model = program.model_proto
     # The exporter's notes hold stack traces, with the paths of the machine that trained.
     graph = model.graph
-    for part in (
-        model,
-        graph,
-        *graph.node,
-        *graph.input,
-        *graph.output,
-        *graph.initializer,
-        *graph.value_info,
-    ):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in [*parts, *graph.value_info]:
         part.ClearField("metadata_props")
     return model
 

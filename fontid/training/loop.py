@@ -102,7 +102,7 @@ class Trainer:
             self.state.step,
             hardware.rank,
             hardware.world_size,
-            augment=not recipe.is_paper,
+            augmentation=recipe.augmentation,
             compile=hardware.is_cuda and long_run and importlib.util.find_spec("triton") is not None,
         )
 

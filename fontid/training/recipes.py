@@ -37,6 +37,11 @@ class Recipe:
     def is_paper(self) -> bool:
         return self.recipe == "paper"
 
+    @property
+    def augmentation(self) -> float:
+        """From 0 to 1. The slim network serves short runs, which end before they overfit."""
+        return 0.0 if self.is_paper else 0.25 if self.backbone == "slim" else 1.0
+
     def architecture(self, source: Source) -> Architecture:
         chosen = BACKBONES[self.backbone]
         return replace(chosen, embedding=0 if self.is_paper else chosen.embedding, traits=source.has_traits)

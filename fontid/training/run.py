@@ -2,11 +2,12 @@
 
 import hashlib
 import re
+from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from fontid.errors import UsageError
 from fontid.model import store
@@ -95,7 +96,7 @@ def _fit_to_parent(settings: Settings) -> Settings:
     return fitted
 
 
-def _exclusive(name: str, hardware: Hardware) -> AcquireReturnProxy:
+def _exclusive(name: str, hardware: Hardware) -> AbstractContextManager[object]:
     folder = store.run_folder(name).parent
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -134,7 +135,9 @@ def _export(name: str, trainer: Trainer) -> Manifest:
     }
     manifest = Manifest(source.spec, recipe.architecture(source), source.classes, training)
     general = (
-        not recipe.is_paper and len(source.classes) >= _GENERAL_CLASSES and training["top1"] >= _GENERAL_TOP1
+        not recipe.is_paper
+        and len(source.classes) >= _GENERAL_CLASSES
+        and state.metrics[-1]["top1"] >= _GENERAL_TOP1
     )
     with replacing(store.model_folder(name)) as draft:
         draft.mkdir()

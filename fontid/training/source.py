@@ -37,7 +37,7 @@ class Feed(NamedTuple):
     first_step: int = 0
     rank: int = 0
     world_size: int = 1
-    augment: bool = True
+    augmentation: float = 0.0
     compile: bool = False
 
 

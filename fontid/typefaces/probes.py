@@ -28,7 +28,7 @@ def probe_windows(face: Face, spec: InputSpec) -> Pixels:
             height = round(spec.height * spec.fill)
             width = max(round(ink.shape[1] * height / len(ink)), 1)
             line = cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA)[:, : spec.width - 2]
-            window[(spec.height - height) // 2 :, 2:][:height, : line.shape[1]] -= line[..., None]
+            window[(spec.height - height) // 2 :, 2:][:height, : line.shape[1]] = 255 - line[..., None]
     return windows
 
 

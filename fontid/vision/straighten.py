@@ -131,7 +131,7 @@ def _trimmed(line: Line, column_strokes: Floats, margin: float) -> Line:
         np.array([inked[0] - margin, inked[-1] + 1 + margin]) * 2 / len(column_strokes) - 1
     ).tolist()
     middle, half = (start + end) / 2, (end - start) / 2
-    bend = np.polynomial.Polynomial(line.bend)(np.polynomial.Polynomial([middle, half])).coef
+    bend: Floats = np.polynomial.Polynomial(line.bend)(np.polynomial.Polynomial([middle, half])).coef
     centre = line.centre + line.direction * middle * line.length / 2
     return replace(
         line, centre=centre, length=line.length * half, bend=tuple(bend.tolist()), taper=line.taper * half

@@ -102,8 +102,8 @@ def _draw_face(job: tuple[int, tuple[Face, bool]]) -> Atlas:
 
     lefts = pens * scale + np.array([bitmap.left for bitmap in bitmaps])[stream]
     steps = np.diff(np.round(lefts * STEPS_PER_PIXEL), prepend=0).clip(-30000, 30000)
-    stream, steps = (np.resize(array, STREAM_LENGTH).astype(np.int16) for array in (stream, steps))
-    return Atlas(columns, np.array(cells), np.zeros(1, np.int64), stream, steps)
+    places = (np.resize(array, STREAM_LENGTH).astype(np.int16) for array in (stream, steps))
+    return Atlas(columns, np.array(cells), np.zeros(1, np.int64), *places)
 
 
 def _within(text: str, available: set[str]) -> str:

@@ -46,7 +46,8 @@ def read_corpus(folder: Path, notice: Callable[[str], None]) -> Corpus:
     if len(groups) < 2:
         raise InputError(f"{folder} has {len(groups)} usable font families: training needs at least 2")
 
-    classes, faces, labels, shares, specimens = [], [], [], [], []
+    faces: list[Face] = []
+    classes, labels, shares, specimens = [], [], [], []
     for label, (name, members) in enumerate(sorted(groups.items())):
         families = sorted({face.family for face in members})
         lead = name if name in families else families[0]

@@ -1,5 +1,6 @@
 """A folder of fonts as an endless supply of labelled windows, drawn on the training device."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from fontid.training.dice import Dice
 from fontid.training.drawn.atlas import Atlas, load_atlas
 from fontid.training.drawn.corpus import Corpus, read_corpus
 from fontid.training.drawn.damage import Medium, damage
+from fontid.training.drawn.echo import echoed
 from fontid.training.drawn.grounds import draw_grounds
 from fontid.training.drawn.layout import Layout
 from fontid.training.parallel import parallel_map
@@ -98,11 +100,10 @@ class DrawnSource(Source):
 
     def batches(self, feed: Feed) -> Iterator[Batch]:
         press = self._press.to(feed.device)
+        if feed.device.type == "cpu":
+            return echoed(press, feed)
         draw = torch.compile(press) if feed.compile else press
-        while True:
-            with torch.no_grad():
-                batch = draw(feed.batch_size)
-            yield batch
+        return (draw(feed.batch_size) for _ in itertools.count())
 
     def validation(self, device: torch.device) -> Iterator[Batch]:
         self._validation = self._validation or list(self._held_out(_VALIDATION_SEED, device, 2))

@@ -48,7 +48,7 @@ class ImageSource(Source):
         )
         for batch in loader:
             images, labels, _ = batch.to(feed.device)
-            yield Batch(augment(images) if feed.augment else images, labels)
+            yield Batch(augment(images, feed.augmentation) if feed.augmentation else images, labels)
 
     def validation(self, device: torch.device) -> Iterator[Batch]:
         return (batch.to(device) for batch in _in_order(self._images.validation))

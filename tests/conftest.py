@@ -1,0 +1,80 @@
+import json
+import shutil
+import string
+import sys
+from dataclasses import dataclass
+
+import pytest
+from drawing import HAND, SANS, SERIF, labelled_folder
+
+import fontid
+from fontid.cli.app import main
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def pages(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    def assert_one_line_error(self, phrase, code=1):
+        assert self.code == code
+        assert len(self.err.splitlines()) == 1
+        assert phrase in self.err
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("FONTID_HOME", str(folder))
+    monkeypatch.setenv("COLUMNS", "80")
+    return folder
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["fontid", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return Outcome(stopped.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def identifier(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FONTID_HOME", str(tmp_path_factory.mktemp("home")))
+        return fontid.Identifier()
+
+
+@pytest.fixture
+def families(identifier):
+    """The best family of each font on an input's only page."""
+
+    def read(source, **options):
+        [page] = identifier.identify(source, **options)
+        assert page.error is None
+        return [font.matches[0].family for font in page.fonts]
+
+    return read
+
+
+@pytest.fixture
+def font_folder(tmp_path):
+    folder = tmp_path / "three"
+    folder.mkdir()
+    for font in (SANS, SERIF, HAND):
+        shutil.copy(font, folder)
+    return folder
+
+
+@pytest.fixture
+def glyph_folder(tmp_path):
+    labelled_folder(tmp_path / "glyphs" / "image", string.digits + string.ascii_letters, (64, 64))
+    return tmp_path / "glyphs"

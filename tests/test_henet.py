@@ -1,0 +1,84 @@
+"""The network, the HE Block and the export."""
+
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import pytest
+import torch
+
+from fontid.model.manifest import FontClass, InputSpec, Manifest
+from fontid.model.network import Network
+from fontid.training.export import load_weights, write_model
+from fontid.training.henet import HEBlock, HENet
+from fontid.training.settings import BACKBONES
+
+SPEC = InputSpec("line", 48, 128, 3, 0.8)
+SLIM = replace(BACKBONES["slim"], traits=True)
+
+
+@pytest.fixture(autouse=True)
+def seed():
+    torch.manual_seed(0)
+
+
+def pixels(count=4):
+    return torch.randint(256, (count, 48, 128, 3), dtype=torch.uint8)
+
+
+def test_the_block_scales_exactly_the_maxima():
+    maps = torch.randn(5, 7, 3, 4)
+    expected = maps.flatten(2).clone()
+    peaks = expected.argmax(2, keepdim=True)
+    expected.scatter_(2, peaks, expected.gather(2, peaks) * 0.3)
+    assert torch.equal(HEBlock(0.3, probability=1)(maps).flatten(2), expected)
+
+
+def test_the_block_chooses_per_image_and_class():
+    maps = torch.rand(60, 60, 3, 3)
+    changed = (HEBlock(0.5)(maps) != maps).sum((2, 3)).float()
+    assert changed.max() == 1
+    assert all(((changed.mean(axis) - 0.5).abs() < 0.3).all() for axis in (0, 1))
+
+
+def test_beta_one_and_evaluation_change_nothing():
+    maps = torch.randn(5, 7, 3, 4)
+    assert torch.equal(HEBlock(1.0, probability=1)(maps), maps)
+    assert torch.equal(HEBlock(0.5, probability=1).eval()(maps), maps)
+
+
+def test_the_paper_s_score_is_the_average_of_the_hidden_map():
+    network, images = HENet(replace(SLIM, embedding=0), SPEC, 6).eval(), pixels()
+    block = HEBlock(0.5, probability=1)
+    maps = network.head(network.backbone(network.normalise(images)))
+    assert torch.allclose(network(images).scores, maps.mean((2, 3)), atol=1e-5)
+    assert torch.allclose(network(images, block).scores, block(maps).mean((2, 3)), atol=1e-5)
+
+
+@pytest.mark.parametrize("name", BACKBONES)
+def test_every_backbone_learns_in_every_parameter(name):
+    network = HENet(BACKBONES[name], InputSpec("glyph", 32, 32, 1, 0.7), 5)
+    scores = network(torch.randint(256, (2, 32, 32, 1), dtype=torch.uint8), HEBlock(0.5)).scores
+    scores.square().sum().backward()
+    assert scores.shape == (2, 5)
+    assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
+
+
+def test_the_export_has_no_block_agrees_with_pytorch_and_starts_a_new_run(tmp_path):
+    network, images = HENet(SLIM, SPEC, 3), pixels(11)
+    network(images, HEBlock(0.5))
+    classes = tuple(FontClass(name, name) for name in "abc")
+    write_model(tmp_path, network, Manifest(SPEC, SLIM, classes))
+
+    operators = {node.op_type for node in onnx.load(tmp_path / "network.onnx").graph.node}
+    assert "Conv" in operators
+    assert not [name for name in operators if name.startswith(("Random", "ReduceMax", "ArgMax", "Where"))]
+    assert b"henet.py" not in (tmp_path / "network.onnx").read_bytes()
+    with torch.no_grad():
+        expected = network.eval()(images)
+        for exported, wanted in zip(Network(tmp_path, 1).read(images.numpy()), expected, strict=True):
+            assert np.allclose(exported, wanted, atol=0.02)
+
+        child = HENet(SLIM, SPEC, 2).eval()
+        load_weights(tmp_path, child, (classes[2], FontClass("new", "new")))
+        assert torch.allclose(child(images).scores[:, 0], expected.scores[:, 2], atol=0.02)

@@ -1,0 +1,126 @@
+"""The command's tables, records and exit statuses."""
+
+import csv
+import io
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from drawing import HAND, line, page
+from PIL import Image
+
+from fontid.model.store import model_folder
+
+
+@pytest.fixture
+def poster(tmp_path):
+    page().save(tmp_path / "poster.png")
+    return tmp_path / "poster.png"
+
+
+@pytest.fixture
+def scans(tmp_path, monkeypatch):
+    (tmp_path / "scans").mkdir()
+    monkeypatch.chdir(tmp_path / "scans")
+    line().save("=1+1 [bold]é\x1b[31m.png")
+    line(font=HAND).save("b;=2.png")
+    Image.new("L", (200, 200), "white").save("c.png")
+    (tmp_path / "scans" / os.fsdecode(b"d\xff.png")).touch()
+    return "."
+
+
+def test_one_page_prints_a_table_per_font_within_80_columns(cli, poster, monkeypatch):
+    monkeypatch.chdir(poster.parent)
+    outcome = cli("identify", poster.name, "--top", 3)
+    rows = outcome.out.splitlines()
+    assert (outcome.code, outcome.err) == (0, "")
+    assert max(map(len, rows)) <= 80
+    assert [row.split(" · ")[1] for row in rows if row.startswith("Font")] == [
+        "6 lines, centre",
+        "1 line, top centre",
+    ]
+    assert [row.split()[0] for row in rows if "%" in row] == list("123123")
+
+
+def test_many_pages_print_rows_and_a_summary(cli, scans):
+    outcome = cli("identify", scans)
+    assert outcome.code == 1
+    assert "=1+1 [bold]é\\x1b[31m.png  Roboto Regular" in outcome.out
+    assert "c.png  no text" in outcome.out
+    assert "4 pages: 1 without text, 1 failed" in outcome.out
+    assert "1 page  Amatic SC" in outcome.out
+    assert "\x1b" not in outcome.out + outcome.err
+    assert ", or " not in outcome.out and ", or " in cli("identify", scans, "--top", 2).out
+
+
+def test_json_lines_have_the_documented_fields(cli, poster):
+    [record] = cli("identify", poster, "--format", "jsonl").pages
+    font = record["fonts"][0]
+    assert (record["file"], record["page"], record["error"]) == (str(poster), 1, None)
+    assert [len(corner) for corner in font["regions"][0]["box"]] == [2] * 4
+    assert font["matches"][0].items() >= {"family": "Roboto", "weight": 400, "italic": False}.items()
+
+
+def test_csv_has_a_status_for_every_page_and_no_formulas(cli, scans, tmp_path):
+    cli("identify", scans, "--top", 2, "--output", tmp_path / "out.csv")
+    data = (tmp_path / "out.csv").read_bytes()
+    rows = list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
+    assert data.startswith(b"\xef\xbb\xbf")
+    assert [row["status"] for row in rows] == ["ok"] * 4 + ["no text", "error"]
+    assert [rows[0]["file"], rows[2]["file"]] == ["'=1+1 [bold]é\\x1b[31m.png", "b;'=2.png"]
+    assert [row["rank"] for row in rows[:2]] == ["1", "2"]
+
+
+@pytest.mark.parametrize("flag", ["--output", "--report"])
+def test_bad_destinations_are_refused_and_inputs_survive(cli, poster, flag):
+    before = poster.read_bytes()
+    (link := poster.with_name("link.csv")).symlink_to(poster)
+    for source, destination in ((poster, poster), (poster.parent, poster), (poster, link)):
+        cli("identify", source, flag, destination).assert_one_line_error("overwrite", code=2)
+    cli("identify", poster, flag, poster.parent / "no/such.csv").assert_one_line_error(
+        "cannot be written", code=2
+    )
+    assert poster.read_bytes() == before
+
+
+def test_a_mistyped_input_keeps_the_last_results(cli, tmp_path):
+    (output := tmp_path / "out.csv").write_text("hours of work")
+    cli("identify", tmp_path / "typo", "--output", output).assert_one_line_error("no such file")
+    assert output.read_text() == "hours of work"
+
+
+@pytest.mark.parametrize("box", ["1,2,3", "a,b,c,d", "0,0,0,9", "-1,0,5,5"])
+def test_a_wrong_box_is_a_usage_error(cli, poster, box):
+    cli("identify", poster, "--box", box).assert_one_line_error("--box", code=2)
+
+
+def test_missing_and_empty_inputs(cli, tmp_path):
+    cli("identify", tmp_path / "a.png").assert_one_line_error("no such file")
+    cli("identify", tmp_path).assert_one_line_error("no images or PDFs")
+
+
+@pytest.mark.parametrize("name", ["model.json", "network.onnx", "calibration.json"])
+def test_a_damaged_model_gets_one_line(cli, poster, tmp_path, name):
+    model = shutil.copytree(model_folder("default"), tmp_path / "model")
+    (model / name).write_bytes((model / name).read_bytes()[:20])
+    cli("identify", poster, "--model", model).assert_one_line_error(f"damaged: {name}")
+
+
+def test_a_closed_pipe_ends_quietly(poster):
+    command = [sys.executable, "-m", "fontid", "identify", *[poster] * 40, "--format", "csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b"family" in process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [(["--help"], "numpy"), (["models", "list"], "numpy"), (["identify", "poster.png"], "torch")],
+)
+def test_commands_import_only_what_they_need(poster, arguments, unwanted):
+    command = [sys.executable, "-X", "importtime", "-m", "fontid", *arguments]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True, cwd=poster.parent).stderr
+    assert "typer" in imports and unwanted not in imports and "fontid.training" not in imports

@@ -1,0 +1,178 @@
+"""`fontid train`, `evaluate` and `models`, on small data."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+from drawing import HAND, PROSE, SANS, SERIF, line
+from safetensors.torch import load_file
+
+import fontid
+from fontid.training.loop import Trainer
+
+
+def weights(home, name):
+    return load_file(home / "runs" / name / "checkpoint.safetensors")
+
+
+def manifest(home, name):
+    return json.loads((home / "models" / name / "model.json").read_text())
+
+
+@pytest.fixture
+def no_export(monkeypatch):
+    """Exporting takes seconds, which tests of the loop need not spend."""
+    monkeypatch.setattr("fontid.training.run.write_model", lambda *_: None)
+
+
+def test_three_fonts_train_to_a_model_that_tells_them_apart(cli, font_folder, home):
+    (font_folder / "broken.ttf").write_bytes(b"junk")
+    (font_folder / "families.csv").write_text(
+        "Family;Licence;URL\r\nRoboto;Libérée;https://example.org\r\n", "utf-16"
+    )
+    outcome = cli("train", font_folder, "--epochs", 3, "--device", "cpu")
+    assert outcome.code == 0
+    assert "Skipped" in outcome.err and "fontid models use three" in outcome.out
+    assert {path.name for path in (home / "runs/three").iterdir()} >= {"metrics.csv", "curves.png"}
+
+    trained = fontid.Identifier("three")
+    best = [trained.identify(line(PROSE[0], font))[0].fonts[0].matches[0] for font in (SANS, SERIF, HAND)]
+    assert [match.family for match in best] == ["Roboto", "Source Serif Pro", "Amatic SC"]
+    assert best[0].licence == "Libérée"
+
+    assert "* default" in cli("models", "list").out
+    assert cli("models", "use", "three").code == 0
+    assert len(fontid.identify(line())[0].fonts[0].matches) == 3
+    cli("train", font_folder).assert_one_line_error("--resume", code=2)
+    assert cli("models", "remove", "three").code == 0
+    assert "* default" in (listing := cli("models", "list").out) and "three" not in listing
+
+
+def test_a_character_model_trains_evaluates_and_identifies(cli, glyph_folder, home):
+    (glyph_folder / "image/empty").mkdir()
+    (glyph_folder / "image/amatic/Thumbs.db").write_text("x")
+    (glyph_folder / "image/amatic/.DS_Store").write_text("x")
+    (glyph_folder / "image/amatic/broken.png").write_text("x")
+    outcome = cli("train", glyph_folder, "--epochs", 20, "--seed", 4)
+    before_training = outcome.err.partition("Training")[0]
+    assert all(name in before_training for name in ("empty", "Thumbs.db", "broken.png"))
+    assert (
+        manifest(home, "glyphs")["training"]["data"]["split"].items()
+        >= {"seed": 4, "test_images": 30}.items()
+    )
+
+    evaluated = cli("evaluate", glyph_folder, "--model", "glyphs", "--format", "json")
+    result = json.loads(evaluated.out)
+    assert (result["images"], result["top5"]) == (30, 100) and result["top1"] > 80
+    assert "may have seen" not in evaluated.err
+    assert "Top-1" in cli("evaluate", glyph_folder, "--model", "glyphs").out
+
+    trained = fontid.Identifier("glyphs")
+    serif, hand = (
+        trained.identify(line(PROSE[0], font, fill="yellow", ground="navy"))[0].fonts[0].matches[0]
+        for font in (SERIF, HAND)
+    )
+    assert (serif.family, serif.weight, serif.italic) == ("Source Serif", 400, False)
+    assert (hand.family, hand.weight, hand.italic) == ("amatic", None, None)
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        ("glyph_folder", ["--epochs", 2]),
+        ("glyph_folder", ["--epochs", 1, "--recipe", "paper", "--backbone", "slim"]),
+        ("font_folder", ["--epochs", 1]),
+    ],
+)
+def test_a_resumed_run_equals_an_unbroken_one(cli, home, request, monkeypatch, no_export, data, options):
+    monkeypatch.setattr("fontid.training.drawn.source._WINDOWS_PER_CLASS_AND_EPOCH", 80)
+    command = ["train", request.getfixturevalue(data), "--device", "cpu"]
+    assert cli(*command, *options, "--name", "whole").code == 0
+
+    descend = Trainer._descend
+
+    def interrupted(trainer, *arguments):
+        descend(trainer, *arguments)
+        if trainer.state.step == 2:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Trainer, "_descend", interrupted)
+    stopped = cli(*command, *options, "--name", "broken")
+    assert stopped.code == 130 and "--resume" in stopped.err
+    cli(*command, "--name", "broken", "--resume", "--beta", 0.9).assert_one_line_error(
+        "cannot change", code=2
+    )
+    assert cli(*command, "--name", "broken", "--resume").code == 0
+    whole, broken = weights(home, "whole"), weights(home, "broken")
+    assert all(torch.equal(whole[name], broken[name]) for name in whole)
+
+
+def test_a_killed_run_resumes(cli, glyph_folder, home, no_export):
+    with subprocess.Popen(
+        [sys.executable, "-m", "fontid", "train", glyph_folder, "--minutes", "5"]
+    ) as process:
+        while process.poll() is None and not (home / "runs/glyphs/checkpoint.safetensors").exists():
+            time.sleep(0.05)
+        process.kill()
+    outcome = cli("train", glyph_folder, "--resume", "--minutes", 0.02)
+    assert outcome.code == 0 and "Resuming" in outcome.err
+
+
+def test_torchrun_spreads_a_run_over_two_processes(glyph_folder, home):
+    launcher = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node",
+        "2",
+        "--master-addr",
+        "127.0.0.1",
+    ]
+    command = ["-m", "fontid", "train", glyph_folder, "--epochs", "4", "--device", "cpu"]
+    finished = subprocess.run([*launcher, *command], capture_output=True, text=True, check=True)
+    training = manifest(home, "glyphs")["training"]
+    assert finished.stdout.count("Trained") == 1
+    assert (training["step"], training["samples"]) == (10, 640)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("data", ["font_folder", "glyph_folder"])
+def test_cuda_trains_resumes_and_exports_what_a_processor_can_run(cli, home, request, data):
+    folder = request.getfixturevalue(data)
+    command = ["train", folder, "--name", "gpu", "--backbone", "slim", "--batch-size", 64]
+    assert cli(*command, "--epochs", 3).code == 0
+    assert cli(*command, "--epochs", 8 if data == "font_folder" else 50, "--resume").code == 0
+    assert manifest(home, "gpu")["training"]["device"] == torch.cuda.get_device_name()
+    assert json.loads(cli("evaluate", folder, "--model", "gpu", "--format", "json").out)["top1"] > 75
+
+
+@pytest.mark.parametrize(
+    ("options", "phrase"),
+    [
+        (["--epochs", 1, "--minutes", 1], "not both"),
+        (["--backbone", "vgg"], "resnet18"),
+        (["--name", "../x"], "cannot name"),
+        (["--name", "default"], "built-in"),
+        (["--resume"], "no run"),
+        (["--device", "abacus"], "--device"),
+        (["--from", "default", "--backbone", "slim"], "needs --backbone"),
+    ],
+)
+def test_wrong_options_are_refused(cli, font_folder, options, phrase):
+    cli("train", font_folder, *options).assert_one_line_error(phrase, code=2)
+
+
+def test_wrong_data_and_models_are_refused(cli, tmp_path):
+    cli("train", tmp_path).assert_one_line_error("no fonts and no images")
+    cli("train", tmp_path / "missing").assert_one_line_error("no such folder")
+    cli("models", "use", "missing").assert_one_line_error("no model")
+    cli("models", "remove", "default").assert_one_line_error("cannot be removed", code=2)
+
+
+def test_without_torch_train_names_the_extra(cli, font_folder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    cli("train", font_folder).assert_one_line_error('pip install ".[train]"')

@@ -1,0 +1,149 @@
+"""Data sets, their side files, and drawn samples."""
+
+import csv
+import io
+import json
+import struct
+
+import numpy as np
+import pytest
+from drawing import PROSE, SANS, labelled_folder
+from fontTools.ttLib import TTFont
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+import fontid
+from fontid.errors import InputError
+from fontid.training.data import open_source
+from fontid.training.drawn.atlas import load_atlas
+from fontid.training.images.adobe import Pack
+from fontid.training.images.folder import read_folder
+from fontid.training.images.names import parse_class
+from fontid.training.textfiles import read_table
+from fontid.typefaces.faces import read_faces
+from fontid.walk import walk
+
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
+
+
+def write_pack(path, images, labels):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(struct.pack(f"<{len(images) + 1}Q", len(images), *map(len, images)) + b"".join(images))
+    path.with_suffix(".label").write_bytes(struct.pack(f"<{len(labels)}I", *labels))
+
+
+@pytest.fixture
+def adobe(tmp_path):
+    root = tmp_path / "vfr"
+    words = labelled_folder(root / "VFR_real_test", " ".join(PROSE).split()[:20], (250, 70))
+    names = sorted(path.name for path in words.iterdir())
+    files = sorted(words.rglob("*.png"))
+    labels = [names.index(path.parent.name) for path in files]
+    write_pack(
+        root / "BCF format/VFR_syn_train/train.bcf", [path.read_bytes() for path in files] * 3, labels * 3
+    )
+    (root / "fontlist.txt").write_bytes("\r\n".join([*names, ""]).encode("utf-8-sig"))
+    return root
+
+
+def test_adobe_vfr_reports_synthetic_and_real_apart(cli, adobe):
+    assert cli("train", adobe, "--epochs", 8).code == 0
+    result = json.loads(cli("evaluate", adobe, "--model", "vfr", "--format", "json").out)
+    assert (result["synthetic"]["images"], result["real"]["images"]) == (4, 60)
+    assert result["real"]["top1"] > 70
+    [page] = fontid.identify(adobe / "VFR_real_test/amatic/01.png", model="vfr")
+    assert page.fonts[0].matches[0].family == "amatic"
+
+
+@pytest.mark.parametrize(("suffix", "phrase"), [(".bcf", "cut off"), (".label", "labels for")])
+def test_a_cut_off_pack_is_refused_before_training(cli, adobe, suffix, phrase):
+    path = next(adobe.rglob(f"train{suffix}"))
+    path.write_bytes(path.read_bytes()[:-8])
+    cli("train", adobe).assert_one_line_error(phrase)
+
+
+@seeded
+@given(st.lists(st.integers(0, 255), min_size=1, max_size=6), st.data())
+def test_a_pack_returns_its_images_and_notices_any_cut(tmp_path_factory, shades, data):
+    encoded = [io.BytesIO() for _ in shades]
+    for shade, file in zip(shades, encoded):
+        Image.new("L", (20 + shade, 30), shade).save(file, "PNG")
+    write_pack(
+        path := tmp_path_factory.mktemp("pack") / "a.bcf", [file.getvalue() for file in encoded], shades
+    )
+    pack = Pack(path)
+    assert [pack[index][0, 0] for index in range(len(pack))] == pack.labels(256).tolist() == shades
+    path.write_bytes(path.read_bytes()[: data.draw(st.integers(0, path.stat().st_size - 1))])
+    with pytest.raises(InputError, match="cut off"):
+        Pack(path)
+
+
+def test_the_split_is_the_paper_s_and_follows_the_seed(glyph_folder):
+    first, again, other = (read_folder(glyph_folder, list(walk(glyph_folder)), seed) for seed in (0, 0, 1))
+    parts = (first.tests["test"], first.validation, first.train)
+    assert [np.bincount(part.labels).tolist() for part in parts] == [[10] * 3, [2] * 3, [50] * 3]
+    assert sorted(np.concatenate([part.indices for part in parts])) == list(range(186))
+    assert first.description == again.description != other.description
+
+
+def test_wide_images_are_read_as_words(tmp_path):
+    source = open_source(labelled_folder(tmp_path, ["quartz", "figs", "ferry", "dusk"], (250, 70)), 0)
+    assert (source.spec.height, source.spec.width) == (64, 256)
+
+
+@pytest.mark.parametrize(
+    ("name", "family", "styles"),
+    [
+        ("Lora-BoldItalic", "Lora", ((700, True),)),
+        ("SourceSansPro-Semibold", "Source Sans Pro", ((600, False),)),
+        ("PT_Sans-Narrow-Web-Bold", "PT Sans Narrow Web", ((700, False),)),
+        ("ACaslonPro-It", "ACaslon Pro", ((400, True),)),
+        ("GenBkBasBI", "GenBkBasBI", ()),
+        ("Odd-Wobbly", "Odd-Wobbly", ()),
+    ],
+)
+def test_class_names(name, family, styles):
+    assert (parse_class(name).family, parse_class(name).styles) == (family, styles)
+
+
+@seeded
+@given(st.text(min_size=1), st.sampled_from(["", "-Bold", "-It", "-"]))
+def test_any_class_name_gives_a_family(stem, ending):
+    parsed = parse_class(stem + ending)
+    assert parsed.family and (parsed.styles or parsed.family == stem + ending)
+
+
+@seeded
+@given(
+    st.lists(st.text('abé ,;"', min_size=1).map(lambda text: f"F{text}x"), min_size=1, max_size=4),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_tables_load_as_spreadsheets_save_them(tmp_path_factory, families, delimiter, encoding):
+    path = tmp_path_factory.mktemp("table") / "families.csv"
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(
+            [("Family", "url"), *((name, "u") for name in families)]
+        )
+    assert [row["family"] for row in read_table(path, ("family",))] == families
+
+
+def test_twins_are_one_class(font_folder):
+    (font_folder / "twins.csv").write_text("family,group\nRoboto,Roboto\nAmatic SC,Roboto\n")
+    classes = open_source(font_folder, 0).classes
+    assert [(entry.name, entry.twins) for entry in classes] == [
+        ("Roboto", ("Amatic SC",)),
+        ("Source Serif Pro", ()),
+    ]
+
+
+def test_a_missing_glyph_is_never_drawn_as_a_box(tmp_path):
+    font = TTFont(SANS)
+    for table in font["cmap"].tables:
+        table.cmap = {code: glyph for code, glyph in table.cmap.items() if chr(code).isupper() or code == 32}
+    font["glyf"][".notdef"] = font["glyf"]["emdash"]
+    font.save(tmp_path / "capitals.ttf")
+    _, widths, tops, bottoms = load_atlas(read_faces(tmp_path / "capitals.ttf"), []).cells.T
+    assert (widths > 0).sum() == 26
+    assert (bottoms - tops)[widths > 0].min() > 40
