@@ -62,6 +62,8 @@ class Architecture:
     # The size of a cosine head's embedding; 0 gives the paper's linear head.
     embedding: int = 0
     traits: bool = False
+    # Whether the network sees a line's colours beside its contrast. They help only once it has learned a lot.
+    colour: bool = False
 
 
 @dataclass(frozen=True)

@@ -35,10 +35,10 @@ class HEBlock(nn.Module):
 class Normalise(nn.Module):
     """From uint8 pixels to the backbone's input."""
 
-    def __init__(self, spec: InputSpec) -> None:
+    def __init__(self, spec: InputSpec, colour: bool) -> None:
         super().__init__()
         self.is_line = spec.unit == "line"
-        self.channels = spec.channels + self.is_line
+        self.channels = 4 if colour and spec.channels == 3 else 1
         self.middle = slice(spec.height // 3, spec.height * 2 // 3)
 
     def forward(self, pixels: Tensor) -> Tensor:
@@ -50,8 +50,9 @@ class Normalise(nn.Module):
         # lighter, darker or only of another hue.
         towards_ink = images[:, :, self.middle].mean((2, 3), keepdim=True)
         towards_ink = towards_ink / ((towards_ink * towards_ink).sum(1, keepdim=True) + 1e-12).sqrt()
-        contrast = (images * towards_ink).sum(1, keepdim=True)
-        return torch.cat([self._standardise(contrast), self._standardise(images)], 1)
+        contrast = self._standardise((images * towards_ink).sum(1, keepdim=True))
+        # At full strength, the colours would drown the contrast and slow the start of training.
+        return contrast if self.channels == 1 else torch.cat([contrast, 0.25 * self._standardise(images)], 1)
 
     @staticmethod
     def _standardise(images: Tensor) -> Tensor:
@@ -61,7 +62,7 @@ class Normalise(nn.Module):
 class HENet(nn.Module):
     def __init__(self, architecture: Architecture, spec: InputSpec, classes: int) -> None:
         super().__init__()
-        self.normalise = Normalise(spec)
+        self.normalise = Normalise(spec, architecture.colour)
         self.backbone, width = _backbone(architecture, self.normalise.channels)
         self.cosine = architecture.embedding > 0
         self.embed = nn.Linear(width, architecture.embedding, bias=False) if self.cosine else nn.Identity()

@@ -10,9 +10,14 @@ from torch import Tensor
 
 class Muon(torch.optim.Optimizer):
     def __init__(
-        self, parameters: Iterable[Tensor], lr: float, weight_decay: float, precision: torch.dtype
+        self,
+        parameters: Iterable[Tensor],
+        lr: float,
+        momentum: float,
+        weight_decay: float,
+        precision: torch.dtype,
     ) -> None:
-        super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.95})
+        super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay, "momentum": momentum})
         self._precision = precision
 
     @torch.no_grad()

@@ -58,11 +58,13 @@ class Recipe:
         rest = [p for p in network.parameters() if not any(p is other for other in hidden)]
         # Drawn samples never repeat, so only stored images need much decay.
         decay = 0.01 if source.has_traits else 0.1
+        # Small batches go with short runs, which gain from reacting quickly.
+        rate, momentum = (0.03, 0.85) if self.batch_size <= 128 else (0.02, 0.93)
         pace = 0.6 if self.start_from else 1.0
         return [
-            Muon(hidden, 0.02 * pace, decay, hardware.precision),
+            Muon(hidden, rate * pace, momentum, decay, hardware.precision),
             torch.optim.AdamW(
-                rest, 0.005 * pace, (0.9, 0.99), weight_decay=0.01, fused=hardware.is_cuda or None
+                rest, rate / 3 * pace, (0.9, 0.99), weight_decay=0.01, fused=hardware.is_cuda or None
             ),
         ]
 

@@ -4,7 +4,6 @@ Shaping once, here, keeps kerning, ligatures and small capitals, and leaves only
 training time, which a GPU can do for itself.
 """
 
-import hashlib
 import random
 import string
 from collections.abc import Iterable
@@ -15,13 +14,15 @@ import numpy as np
 import uharfbuzz as hb
 
 from fontid.arrays import Integers, Pixels
-from fontid.storage import cache_home, replacing
 from fontid.terminal import track
+from fontid.training.cache import cached_folder
 from fontid.training.drawn.text import LATIN, OTHER_CHARACTERS, latin_text, other_script_text
 from fontid.training.parallel import parallel_map
 from fontid.typefaces.drawing import Bitmap, draw_glyph, shape
 from fontid.typefaces.faces import Face, drawable
 
+# Raise this when the drawing or the text changes, so that cached atlases are drawn again.
+_VERSION = 1
 ROWS = 72
 STREAM_LENGTH = 6000
 STEPS_PER_PIXEL = 16
@@ -43,18 +44,18 @@ class Atlas(NamedTuple):
 
 
 def load_atlas(latin: list[Face], others: list[Face]) -> Atlas:
-    """Return the atlas of `latin + others`, drawing it only if the fonts or this code have changed."""
+    """Return the atlas of `latin + others`, drawing it only if the fonts have changed."""
     jobs = [(face, True) for face in latin] + [(face, False) for face in others]
-    sources = {face.path for face, _ in jobs} | {
-        path for path in Path(__file__).parent.iterdir() if path.stem in ("atlas", "text", "words")
-    }
-    stamps = [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(sources)]
-    folder = cache_home() / "atlases" / hashlib.sha256(repr((jobs, stamps)).encode()).hexdigest()[:16]
-    if not folder.exists():
+    stamps = [
+        (path.stat().st_size, path.stat().st_mtime_ns) for path in sorted({face.path for face, _ in jobs})
+    ]
+    described = [(face.path.name, face.index, face.variations, is_latin) for face, is_latin in jobs]
+
+    def build(folder: Path) -> None:
         parts = parallel_map(_draw_face, list(enumerate(jobs)), _FACES_PER_PROCESS)
-        with replacing(folder) as draft:
-            draft.mkdir()
-            _write(draft, track(parts, "Drawing glyphs", len(jobs)))
+        _write(folder, track(parts, "Drawing glyphs", len(jobs)))
+
+    folder = cached_folder("atlases", (_VERSION, described, stamps), build)
     columns = np.memmap(folder / "columns", np.uint8, "c").reshape(-1, ROWS)
     return Atlas(columns, *(np.load(folder / f"{name}.npy") for name in Atlas._fields[1:]))
 

@@ -58,6 +58,20 @@ def damage(ink: Tensor, medium: Medium, grounds: Tensor, dice: Dice) -> Tensor:
     return optics.enlarge(images.clamp(0, 1), resolution).clamp(0, 1)
 
 
+def damage_gently(ink: Tensor, dice: Dice) -> Tensor:
+    """Return RGB windows in two plain colours, with only a loss of resolution and some noise."""
+    size = (ink.shape[2] // SUPERSAMPLING, ink.shape[3] // SUPERSAMPLING)
+    parts = []
+    for part in functional.avg_pool2d(ink, SUPERSAMPLING).chunk(6):
+        resolution = min(float(torch.empty(()).uniform_(-1.1, 0.6).exp()), 1)
+        small = functional.interpolate(part, scale_factor=resolution, mode="bilinear", antialias=True)
+        parts.append(functional.interpolate(small, size, mode="bilinear"))
+    coverage = torch.cat(parts)
+    coverage = coverage + torch.randn_like(coverage) * 0.1 * dice.uniform() ** 2
+    ground = dice.uniform(0, 1, 3)
+    return torch.lerp(ground, (ground + dice.uniform(0.3, 0.7, 3)) % 1, coverage).clamp(0, 1)
+
+
 def _blur(images: Tensor, size: int) -> Tensor:
     return functional.avg_pool2d(images, size, 1, size // 2, count_include_pad=False)
 

@@ -1,6 +1,5 @@
 """A folder of fonts as an endless supply of labelled windows, drawn on the training device."""
 
-import itertools
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -17,8 +16,7 @@ from fontid.terminal import notice, track
 from fontid.training.dice import Dice
 from fontid.training.drawn.atlas import Atlas, load_atlas
 from fontid.training.drawn.corpus import Corpus, read_corpus
-from fontid.training.drawn.damage import Medium, damage
-from fontid.training.drawn.echo import echoed
+from fontid.training.drawn.damage import Medium, damage, damage_gently
 from fontid.training.drawn.grounds import draw_grounds
 from fontid.training.drawn.layout import Layout
 from fontid.training.parallel import parallel_map
@@ -29,6 +27,8 @@ from fontid.typefaces.specimens import draw_specimen, write_specimens
 WINDOW = InputSpec("line", height=48, width=128, channels=3, fill=0.8)
 _WINDOWS_PER_CLASS_AND_EPOCH = 1000
 _VALIDATION_SEED, _TEST_SEED = 2**40, 2**41
+# A processor sees few windows, and learns faster from mostly clean ones, which are also quicker to draw.
+_GENTLE_SHARE = 0.7
 _HELD_OUT_BATCH = 128
 _FACES_PER_PROCESS = 400
 _UPSIDE_DOWN, _NO_TEXT, _OTHER_SCRIPT = 0.03, 0.02, 0.04
@@ -55,7 +55,7 @@ class Press(nn.Module):
         self.register_buffer("styles", torch.tensor([(face.weight, face.italic) for face in faces]))
         self.register_buffer("grounds", torch.from_numpy(draw_grounds()))
 
-    def forward(self, count: int) -> Batch:
+    def forward(self, count: int, gently: bool = False) -> Batch:
         dice = Dice(count, self.labels.device)
         faces = torch.bucketize(dice.uniform().flatten(), self.cumulative_shares).clamp(
             max=len(self.labels) - 1
@@ -72,7 +72,7 @@ class Press(nn.Module):
         slant = faked_italic * dice.uniform(0.2, 0.3)
         ink, pictured, framing = self.layout(faces, slant, warped, foreign | upside_down)
         ink = torch.where(upside_down, ink.flip(2, 3), ink) * ~no_text
-        images = damage(ink, medium, self.grounds, dice)
+        images = damage_gently(ink, dice) if gently else damage(ink, medium, self.grounds, dice)
         # Cropping fills what is not pictured with a plain colour.
         mean = (images * pictured).sum((2, 3), keepdim=True) / pictured.sum((2, 3), keepdim=True).clamp(min=1)
         images = torch.where(pictured, images, mean)
@@ -100,10 +100,11 @@ class DrawnSource(Source):
 
     def batches(self, feed: Feed) -> Iterator[Batch]:
         press = self._press.to(feed.device)
-        if feed.device.type == "cpu":
-            return echoed(press, feed)
         draw = torch.compile(press) if feed.compile else press
-        return (draw(feed.batch_size) for _ in itertools.count())
+        gentle = round(feed.batch_size * _GENTLE_SHARE) if feed.device.type == "cpu" else 0
+        while True:
+            batch = draw(feed.batch_size - gentle)
+            yield Batch(*map(torch.cat, zip(batch, draw(gentle, gently=True)))) if gentle else batch
 
     def validation(self, device: torch.device) -> Iterator[Batch]:
         self._validation = self._validation or list(self._held_out(_VALIDATION_SEED, device, 2))

@@ -12,8 +12,8 @@ from fontid.arrays import Integers, Pixels
 from fontid.errors import InputError
 from fontid.model.manifest import InputSpec
 from fontid.reading.pages import IMAGE_SUFFIXES, decode_image
-from fontid.storage import cache_home, replacing
 from fontid.terminal import notice, track
+from fontid.training.cache import cached_folder
 from fontid.training.images.dataset import GLYPH_SIDE, WORD, ImageSet, Part, fit_image
 from fontid.training.images.names import parse_class
 from fontid.training.parallel import parallel_map
@@ -93,11 +93,7 @@ def decode_once(images: list[Path], shape: tuple[int, int]) -> tuple[Decoded, In
     stamps = [
         (os.fspath(path.absolute()), (stat := path.lstat()).st_size, stat.st_mtime_ns) for path in images
     ]
-    folder = cache_home() / "images" / hashlib.sha256(repr((shape, stamps)).encode()).hexdigest()[:16]
-    if not folder.exists():
-        with replacing(folder) as draft:
-            draft.mkdir()
-            _decode(images, shape, draft)
+    folder = cached_folder("images", (shape, stamps), functools.partial(_decode, images, shape))
     failures = dict(json.loads((folder / "failures.json").read_bytes()))
     for index, reason in failures.items():
         notice(f"Skipped {images[index]}: {reason}")
