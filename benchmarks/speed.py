@@ -15,7 +15,6 @@ import tempfile
 import time
 from pathlib import Path
 
-
 HERE = Path(__file__).parent
 FONTID = [str(Path(sys.executable).with_name("fontid"))]
 BASELINE = [sys.executable, str(HERE / "baseline.py")]

@@ -20,6 +20,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def plain_console(stream: TextIO | None = None, stderr: bool = False) -> "Console":
     """A console that never reads users' text as markup."""
     from rich.console import Console

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from fontid.errors import ExitCode, InputError, UsageError
 from fontid.results import style_name
-from fontid.terminal import notice, printable, track
+from fontid.terminal import counted, notice, printable, track
 
 app = typer.Typer(help="Make your own fonts candidates, without training.", no_args_is_help=True)
 
@@ -51,10 +51,8 @@ def add(
         embed_added(Network(model, threads=1), library.added_faces())
     else:
         notice("The model in use cannot rank added fonts; the default model can.")
-    families = {found[key].face.family for key in new}
-    print(
-        f"Added {len(new):,} faces in {len(families):,} families; {len(found) - len(new):,} were there already."
-    )
+    known = len(found) - len(new)
+    print(f"Added {counted(len(new), 'face')}" + (f"; {known:,} had been added before" if known else ""))
     if not all(place.exists() for place in places):
         raise typer.Exit(ExitCode.BAD_INPUT)
 

@@ -70,9 +70,8 @@ def train(
             notice(f"Stopped. To go on: fontid train {shlex.quote(str(data))} --name {quoted} --resume")
         raise typer.Exit(ExitCode.INTERRUPTED) from None
     if manifest:
-        print(
-            f"Trained {name}: validation top-1 {manifest.training['top1']}%, top-5 {manifest.training['top5']}%"
-        )
+        top1, top5 = manifest.training["top1"], manifest.training["top5"]
+        print(f"Trained {name}: validation top-1 {top1}%, top-5 {top5}%")
         print(f"  Metrics and curves:  {run_folder(name)}")
         print(f"  Try it:              fontid identify IMAGE --model {quoted}")
         print(f"  Use it from now on:  fontid models use {quoted}")

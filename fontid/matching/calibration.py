@@ -41,7 +41,7 @@ class Calibration:
 
 
 def catalogue_clues(evidence: Evidence, scores: Floats, probabilities: Floats) -> Floats:
-    """An unknown font is not close to its best match, hardly closer than to the next, and its windows disagree."""
+    """An unknown font is far from its best match, hardly closer than to the next, and its windows differ."""
     best = int(probabilities.argmax())
     agreement = float(np.linalg.norm(evidence.embedding)) / evidence.windows
     closeness = scores[best] / COSINE_SCALE / agreement

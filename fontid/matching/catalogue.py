@@ -40,8 +40,8 @@ class Catalogue:
         scores = np.asarray(evidence.scores / evidence.windows)
         if self._references is None:
             return scores
-        # A class's score and a reference's cosine are on different scales. So an added font is compared with the
-        # best classes by their own references, and takes their score plus the difference.
+        # A class's score and a reference's cosine are on different scales. So an added font is compared
+        # with the best classes by their own references, and takes their score plus the difference.
         query = evidence.embedding / evidence.windows
         own, added = (self._nearness(references, query) for references in self._references)
         rivals = np.argsort(-scores)[:_RIVALS]

@@ -12,7 +12,6 @@ from fontid.output.writer import (
     STATUS_NOTES,
     Writer,
     bounds,
-    counted,
     family_names,
     percent,
     remarks,
@@ -20,7 +19,7 @@ from fontid.output.writer import (
 )
 from fontid.reading.pages import Raster
 from fontid.results import Font, Match, Page
-from fontid.terminal import printable
+from fontid.terminal import counted, printable
 
 _WIDEST = 100
 _BAR = 8

@@ -5,6 +5,7 @@ from typing import Self
 
 from fontid.reading.pages import Raster
 from fontid.results import Font, Match, Page
+from fontid.terminal import counted
 
 STATUS_NOTES = {
     "look-alikes": "Probably not in the catalogue: these are only the closest look-alikes.",
@@ -45,10 +46,6 @@ def whereabouts(font: Font, page: Page) -> str:
     row = ("top", "middle", "bottom")[min(int(3 * (y + height / 2) / (page.height or 1)), 2)]
     column = ("left", "centre", "right")[min(int(3 * (x + width / 2) / (page.width or 1)), 2)]
     return f"{counted(len(font.regions), 'line')}, {row} {column}".replace("middle centre", "centre")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def remarks(match: Match) -> list[str]:

@@ -14,7 +14,7 @@ _KEPT = 8
 
 
 def cached_folder(kind: str, key: object, build: Callable[[Path], None]) -> Path:
-    """Return the folder that `build` fills for `key`. Of several processes, one builds and the others wait."""
+    """Return the folder that `build` fills for `key`. One process builds it while any others wait."""
     parent = cache_home() / kind
     parent.mkdir(parents=True, exist_ok=True)
     folder = parent / hashlib.sha256(repr(key).encode()).hexdigest()[:16]

@@ -78,7 +78,7 @@ def _to_onnx(network: HENet, spec: InputSpec) -> onnx.ModelProto:
             output_names=["embedding", "scores", "traits"][: 2 + (network.traits is not None)],
             dynamic_shapes=({0: torch.export.Dim("batch")},),
             opset_version=18,
-            # Unoptimised, the graph keeps PyTorch's weights under their names; ONNX Runtime folds them on loading.
+            # Unoptimised, the graph keeps PyTorch's weights under their own names.
             optimize=False,
             verbose=False,
         )

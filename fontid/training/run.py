@@ -26,7 +26,7 @@ from fontid.training.settings import Settings
 from fontid.training.source import Source
 
 # An embedding ranks unseen fonts only after learning many fonts well.
-_GENERAL_CLASSES, _GENERAL_TOP1 = 300, 25
+_GENERAL_CLASSES, _GENERAL_TOP1 = 300, 15
 
 
 def default_name(data: Path) -> str:
@@ -118,8 +118,8 @@ def _plan(name: str, state: RunState, source: Source, hardware: Hardware) -> str
     length = f"{recipe.minutes:g} min" if recipe.minutes else f"{recipe.epochs} epochs"
     copies = f"{hardware.world_size} × " if hardware.world_size > 1 else ""
     return (
-        f"{'Resuming' if state.step else 'Training'} {name}: {len(source.classes):,} classes, {recipe.backbone} "
-        f"backbone, {recipe.recipe} recipe, {length} on {copies}{hardware.name}"
+        f"{'Resuming' if state.step else 'Training'} {name}: {len(source.classes):,} classes, "
+        f"{recipe.backbone} backbone, {recipe.recipe} recipe, {length} on {copies}{hardware.name}"
     )
 
 

@@ -64,4 +64,4 @@ class Source(ABC):
         """What the model records about its data."""
 
     def write_extras(self, folder: Path, embed: Callable[[Pixels], Floats] | None) -> None:  # noqa: B027
-        """Add any files of the source's own to a model's folder. `embed` is given if it can rank unseen fonts."""
+        """Add the source's own files to a model's folder. `embed` is given if it ranks unseen fonts."""

@@ -65,7 +65,7 @@ def survey(
 
 
 def _sample(lines: list[Line]) -> list[int]:
-    """Choose lines that differ in size and place, so that each block of text is read, and prefer long ones."""
+    """Choose lines that differ in size and place, so that each block is read, and prefer long ones."""
     if len(lines) <= _MOST_LINES:
         return sorted(range(len(lines)), key=lambda index: -lines[index].area)
     centres = np.array([line.centre for line in lines])

@@ -60,9 +60,7 @@ def read_folder(folder: Path, files: list[Path], seed: int) -> ImageSet:
     for index in readable.tolist():
         members[images[index].parts[depth]].append(index)
     for name in [name for name, indices in members.items() if len(indices) < _FEWEST_IMAGES]:
-        notice(
-            f"Skipped {root / name}: it has {len(members.pop(name))} images, and a font needs {_FEWEST_IMAGES}"
-        )
+        notice(f"Skipped {root / name}: {len(members.pop(name))} images, and a font needs {_FEWEST_IMAGES}")
     if len(members) < 2:
         raise InputError(f"{folder} has images of {len(members)} fonts: training needs at least 2")
 
