@@ -13,6 +13,7 @@ from fontid.matching.calibration import Calibration
 from fontid.matching.catalogue import Catalogue
 from fontid.matching.ranking import Ranker
 from fontid.model import store
+from fontid.model.network import Network
 from fontid.pipeline import Box, Pipeline
 from fontid.reading.inputs import Input, Sheet, read_inputs
 from fontid.reading.pages import Raster
@@ -27,8 +28,9 @@ class Identifier:
 
     def __init__(self, model: str | Path | None = None) -> None:
         self.model_folder = store.locate(model)
-        self._pipeline = Pipeline(self.model_folder, min(core_count(), _THREADS_FOR_ONE_PAGE))
-        self.catalogue = Catalogue(self._pipeline.network)
+        self._threads = min(core_count(), _THREADS_FOR_ONE_PAGE)
+        self._network = Network(self.model_folder, self._threads)
+        self.catalogue = Catalogue(self._network)
         self._ranker = Ranker(self.catalogue, Calibration.read(self.model_folder))
 
     def identify(self, source: Input, top: int = 5, box: Box | None = None) -> list[Page]:
@@ -49,7 +51,7 @@ class Identifier:
         sheets = read_inputs(sources)
         first = deque(itertools.islice(sheets, 2))
         if len(first) == 1:
-            yield self._answer(self._pipeline, first.pop(), top, box)
+            yield self._answer(self._all_cores, first.pop(), top, box)
             return
 
         workers = core_count()
@@ -66,9 +68,13 @@ class Identifier:
             pool.shutdown(cancel_futures=True)
 
     @cached_property
+    def _all_cores(self) -> Pipeline:
+        return Pipeline(self._network, self._threads)
+
+    @cached_property
     def _page_per_core(self) -> Pipeline:
         """A page to each core gets more done than all cores on each page."""
-        return Pipeline(self.model_folder, threads=1)
+        return Pipeline(Network(self.model_folder, threads=1), threads=1)
 
     def _answer(
         self, pipeline: Pipeline, sheet: Sheet, top: int, box: Box | None

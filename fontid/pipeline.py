@@ -1,7 +1,6 @@
 """The way one page takes: find text, straighten and read it, group the lines, rank."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -24,11 +23,11 @@ Box: TypeAlias = tuple[int, int, int, int]
 class Pipeline:
     """Safe to use from several threads at once."""
 
-    def __init__(self, folder: Path, threads: int) -> None:
-        self.network = Network(folder, threads)
+    def __init__(self, network: Network, threads: int) -> None:
+        self.network = network
         # Only the default model has seen enough to tell text from texture, and which way up it is.
         built_in = store.model_folder(store.BUILT_IN)
-        self._scout = self.network if folder == built_in else Network(built_in, threads)
+        self._scout = network if network.folder == built_in else Network(built_in, threads)
         self._detector = Detector(threads)
         self._log_priors = np.array([entry.log_prior for entry in self.network.manifest.classes], np.float32)
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -46,6 +47,8 @@ def _options(
 def main() -> None:
     # NumPy's matrices here are small, and its idle threads would compete with the networks'.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Decoders warn about odd metadata, which changes no answer.
+    warnings.filterwarnings("ignore", module="PIL")
     try:
         app(prog_name="fontid")
     except FontidError as error:

@@ -78,8 +78,9 @@ def _check_destinations(request: Request) -> None:
         raise UsageError("--output and --report name the same file")
     existing = [path for path in request.paths if os.path.exists(path)]  # noqa: PTH110 (never raises)
     for flag, path in destinations.items():
-        if path.is_dir():
-            raise UsageError(f"{flag} {path} is a folder: name a file")
+        # Results can stream into a pipe or a device, but a report replaces its file.
+        if path.is_dir() or (path is request.report and path.exists() and not path.is_file()):
+            raise UsageError(f"{flag} {path} is not a file")
         if path.is_file() and (looks_readable(path) or any(map(path.samefile, existing))):
             raise UsageError(f"{flag} {path} would overwrite an input, an image or a PDF")
         if not path.exists() and looks_readable(path):

@@ -5,29 +5,11 @@ import numpy as np
 
 from fontid.arrays import Floats, Pixels
 from fontid.model.manifest import InputSpec
+from fontid.vision.ink import ink_coverage
 
 STRIP_ROWS, STRIP_FILL = 128, 0.72
 # A shape wider than this many tall letters' heights is several joined letters.
 _WIDEST = 1.45
-
-
-def ink_coverage(strip: Pixels) -> Floats:
-    """Return 0 for ground to 1 for ink, whatever their colours."""
-    rows = len(strip)
-    colours = strip.astype(np.float32)
-    ground = np.concatenate([colours[: rows // 12], colours[-(rows // 12) :]]).reshape(-1, 3)
-    middle = colours[rows // 3 : rows * 2 // 3].reshape(-1, 3)
-    # Fisher's discriminant: the direction in which the ink stands out most from the ground's own variation.
-    scatter = np.cov(ground.T) + np.eye(3) * 60
-    ink = middle.mean(0)
-    for _ in range(3):
-        axis = np.linalg.solve(scatter, ink - np.median(ground, 0))
-        contrast = middle @ axis
-        ink = middle[contrast >= np.quantile(contrast, 0.9)].mean(0)
-    low, high = np.median(ground @ axis), ink @ axis
-    return np.asarray(
-        (((colours @ axis - low) / (high - low + 1e-6) - 0.5) * 1.7 + 0.5).clip(0, 1), np.float32
-    )
 
 
 def cut_glyphs(strip: Pixels, spec: InputSpec) -> tuple[Pixels, Floats]:

@@ -58,6 +58,16 @@ class Line:
         bend = tuple(-factor * (-1) ** power for power, factor in enumerate(self.bend))
         return replace(self, direction=-self.direction, bend=bend, taper=-self.taper)
 
+    def levelled(self) -> "Line":
+        """The same line, with its bend's offset and slope moved into its centre and direction."""
+        offset, rise = (*self.bend, 0.0)[:2]
+        half = self.direction * self.length / 2 + self.normal * rise
+        length = 2 * float(np.hypot(*half))
+        centre = self.centre + self.normal * offset
+        return replace(
+            self, centre=centre, direction=2 * half / length, length=length, bend=(0.0, 0.0, *self.bend[2:])
+        )
+
     def mapped(self, scale: float, origin: Floats) -> "Line":
         return replace(
             self,

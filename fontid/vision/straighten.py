@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from numpy.polynomial import polynomial
 
 from fontid.arrays import Floats, Pixels
 from fontid.vision.detector import resized
+from fontid.vision.drift import find_drift
 from fontid.vision.lines import Line
 
 # While measuring, a line's box is this many rows high, with room above and below.
@@ -40,20 +42,23 @@ def tighten(pixels: Pixels, line: Line) -> Line:
     strokes = _stroke_map(cut(pixels, line, _ROWS, _BOX_ROWS / _ROWS))
     pixel = line.height / _BOX_ROWS
 
-    drift, taper = _drift(strokes)
+    # What would make the line straight, and what would then lay it along the image's rows or columns.
+    unbend = -np.array([0, 0, *line.bend[2:]]) / pixel
+    skew = (np.arctan2(*line.direction[::-1]) + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    square = -(np.tan(skew) * line.length / 2 + sum(line.bend[1:2])) / pixel
+    drift, taper = find_drift(strokes, unbend, square)
+
     along = np.linspace(-1, 1, strokes.shape[1], dtype=np.float32)
     rows = (np.arange(_ROWS, dtype=np.float32)[:, None] - _ROWS / 2) * (1 + taper * along) + _ROWS / 2
-    rows = rows + np.polynomial.polynomial.polyval(along, drift).astype(np.float32)
-    columns = np.broadcast_to(np.arange(len(along), dtype=np.float32), rows.shape)
-    level = cv2.remap(
-        strokes, np.ascontiguousarray(columns), rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-    )
+    rows = rows + polynomial.polyval(along, drift).astype(np.float32)
+    columns = np.tile(np.arange(len(along), dtype=np.float32), (_ROWS, 1))
+    level = cv2.remap(strokes, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
     top, bottom = _band(level.mean(1))
-    bend = np.polynomial.polynomial.polyadd(line.bend, drift * pixel)
+    bend = polynomial.polyadd(line.bend, drift * pixel)
     bend[0] += ((top + bottom) / 2 - _ROWS / 2) * pixel
     fitted = replace(line, height=(bottom - top) * pixel, bend=tuple(bend.tolist()), taper=taper)
-    return _trimmed(fitted, level[top:bottom].mean(0), margin=(bottom - top) / 6)
+    return _trimmed(fitted.levelled(), level[top:bottom].mean(0), margin=(bottom - top) / 6)
 
 
 def _stroke_map(strip: Pixels) -> Floats:
@@ -63,44 +68,6 @@ def _stroke_map(strip: Pixels) -> Floats:
     energy = cv2.transform(change * change, np.ones((1, 3), np.float32))
     middle = energy[_ROWS // 2 - 6 : _ROWS // 2 + 6 : 2]
     return np.asarray(np.minimum(energy / (np.quantile(middle, 0.92) + 1), 1), np.float32)
-
-
-def _drift(strokes: Floats) -> tuple[Floats, float]:
-    """Return the polynomial and the taper that best line up each stretch of the strip with the whole."""
-    pieces = strokes.shape[1] // (2 * _BOX_ROWS)
-    if pieces < 3:
-        return np.zeros(1), 0.0
-    profiles = cv2.resize(strokes, (pieces, _ROWS), interpolation=cv2.INTER_AREA).T
-    edges = np.gradient(profiles, axis=1)
-    along = (np.arange(pieces) + 0.5) * 2 / pieces - 1
-    rows, degree = np.arange(_ROWS, dtype=np.float64), min(pieces // 3, 4)
-    focus = np.exp(-(((rows - _ROWS / 2) / (0.6 * _BOX_ROWS)) ** 4))
-
-    def aligned(shifts: Floats, taper: float) -> Floats:
-        sources = (rows - _ROWS / 2) * (1 + taper * along[:, None]) + _ROWS / 2 + shifts[:, None]
-        offsets = np.arange(pieces)[:, None] * _ROWS
-        return np.asarray(
-            np.interp(sources.clip(0, _ROWS - 1) + offsets, np.arange(edges.size), edges.ravel()) * focus
-        )
-
-    drift, shifts, tried = np.zeros(1), np.zeros(pieces), np.arange(-5, 5.1, 0.5)
-    candidates = np.stack([aligned(np.full(pieces, shift), 0) for shift in tried])
-    for _ in range(2):
-        agreement = candidates @ aligned(shifts, 0).mean(0)
-        drift = np.polynomial.polynomial.polyfit(
-            along, tried[agreement.argmax(0)], degree, w=np.sqrt(agreement.max(0).clip(1e-9))
-        )
-        shifts = np.polynomial.polynomial.polyval(along, drift)
-
-    def sharpness(shifts: Floats, taper: float) -> float:
-        return float((aligned(shifts, taper).mean(0) ** 2).sum())
-
-    # Capitals and descenders move a profile too, so a correction must clearly pay.
-    if sharpness(shifts, 0) < 1.08 * sharpness(np.zeros(pieces), 0):
-        drift, shifts = np.zeros(1), np.zeros(pieces)
-    return drift, max(
-        (0.0, -0.08, 0.08, -0.16, 0.16), key=lambda taper: sharpness(shifts, taper) / (1 + abs(taper))
-    )
 
 
 def _band(profile: Floats) -> tuple[int, int]:

@@ -124,7 +124,7 @@ def _reframed(sighting: Sighting, fill: float) -> Line:
 
 def _read(network: Network, pixels: Pixels, line: Line, allowance: int) -> Sighting:
     spec = network.manifest.input
-    windows, places = line_windows(pixels, line, spec)
+    windows, places = line_windows(pixels, line, network.manifest)
     count = min(len(windows), _MOST_GLYPHS if spec.unit == "glyph" else allowance)
     picked = ((np.arange(count) + 0.5) * len(windows) / count).astype(int)
     readings = network.read(windows[picked])

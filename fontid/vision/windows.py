@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from fontid.arrays import Floats, Pixels
-from fontid.model.manifest import InputSpec
-from fontid.vision.glyphs import STRIP_FILL, STRIP_ROWS, cut_glyphs, ink_coverage
+from fontid.model.manifest import Manifest
+from fontid.vision.glyphs import STRIP_FILL, STRIP_ROWS, cut_glyphs
+from fontid.vision.ink import ink_contrast
 from fontid.vision.lines import Line
 from fontid.vision.straighten import cut
 
@@ -19,16 +20,19 @@ class Windows(NamedTuple):
     places: Floats
 
 
-def line_windows(pixels: Pixels, line: Line, spec: InputSpec) -> Windows:
+def line_windows(pixels: Pixels, line: Line, manifest: Manifest) -> Windows:
+    spec = manifest.input
     if spec.unit == "glyph":
         return Windows(*cut_glyphs(cut(pixels, line, STRIP_ROWS, STRIP_FILL), spec))
     strip = cut(pixels, line, spec.height, spec.fill)
-    if spec.channels == 1:
-        strip = (255 - 255 * ink_coverage(strip)).astype(np.uint8)[..., None]
-    return strip_windows(strip, spec.width)
+    if spec.channels == 1 or not manifest.architecture.colour:
+        # This network sees only one contrast, and a whole line shows the best one better than a window does.
+        grey = (220 - 180 * ink_contrast(strip)).clip(0, 255).astype(np.uint8)
+        strip = np.repeat(grey[..., None], spec.channels, axis=2)
+    return _cover(strip, spec.width)
 
 
-def strip_windows(strip: Pixels, width: int) -> Windows:
+def _cover(strip: Pixels, width: int) -> Windows:
     """Cover the strip with evenly spaced windows. A short strip is filled up with its mean colour."""
     rows, length, channels = strip.shape
     if length <= width:
