@@ -29,14 +29,14 @@ class Group:
 
     @property
     def area(self) -> float:
-        return sum(sighting.line.area * (end - start) / 2 for sighting, start, end in self.parts)
+        return sum(sighting.outline.area * (end - start) / 2 for sighting, start, end in self.parts)
 
     @property
     def boxes(self) -> list[Quad]:
         """In reading order."""
         down = self.parts[0][0].line.normal
         ordered = sorted(self.parts, key=lambda part: (float(part[0].line.centre @ down), part[1]))
-        return [sighting.line.corners(start, end) for sighting, start, end in ordered]
+        return [sighting.outline.corners(start, end) for sighting, start, end in ordered]
 
 
 @dataclass(eq=False)
@@ -124,7 +124,7 @@ def _split_line(
 
 def _attach_unread(unread: list[Sighting], groups: list[Group]) -> None:
     """Give each line that was not read to the read one that is nearest in place and size."""
-    lines = [group.parts[0][0].line for group in groups]
+    lines = [group.parts[0][0].outline for group in groups]
     centres = np.array([line.centre for line in lines])
     heights, lengths = np.array([(line.height, line.length) for line in lines]).T
     widest = np.array([end - start for _, start, end in (group.parts[0] for group in groups)])
@@ -133,6 +133,5 @@ def _attach_unread(unread: list[Sighting], groups: list[Group]) -> None:
         offsets = centres - line.centre
         beside = (abs(offsets @ line.direction) - (lengths + line.length) / 2).clip(0)
         distance = np.log1p(np.hypot(beside, offsets @ line.normal) / line.height)
-        # The detector's boxes are about a fifth taller than the fitted ones.
-        mismatch = abs(np.log(1.2 * heights / line.height))
+        mismatch = abs(np.log(heights / line.height))
         groups[int((distance + 4 * mismatch - widest).argmin())].parts.append((sighting, -1, 1))

@@ -21,6 +21,7 @@ _TRAITS_SHARE = 0.5
 class Objective(nn.Module):
     log_priors: Tensor
     weights: Tensor
+    absent_weights: Tensor
 
     def __init__(
         self, network: HENet, hider: nn.Module | None, classes: tuple[FontClass, ...], smoothing: float
@@ -31,6 +32,8 @@ class Objective(nn.Module):
         self.smoothing = smoothing
         self.register_buffer("log_priors", torch.tensor([entry.log_prior for entry in classes]))
         self.register_buffer("weights", torch.tensor(WEIGHTS))
+        absent = [[weight not in dict(entry.styles) for weight in WEIGHTS] for entry in classes]
+        self.register_buffer("absent_weights", torch.tensor(absent) * -1e4)
 
     def forward(self, batch: Batch, hiding: bool) -> Tensor:
         _, scores, traits = self.network(batch.images, self.hider if hiding else None)
@@ -43,16 +46,16 @@ class Objective(nn.Module):
             label_smoothing=self.smoothing,
         )
         if batch.traits is not None:
-            losses = losses + _TRAITS_SHARE * self._trait_losses(
-                traits, batch.traits, batch.labels != NO_LABEL
-            )
+            losses = losses + _TRAITS_SHARE * self._trait_losses(traits, batch.traits, batch.labels)
         return losses.mean()
 
-    def _trait_losses(self, traits: Tensor, truth: Tensor, is_latin: Tensor) -> Tensor:
+    def _trait_losses(self, traits: Tensor, truth: Tensor, labels: Tensor) -> Tensor:
         weights, italics, content = truth[:, :3].unbind(1)
+        # Only a family's own weights compete, or black display faces would teach that black means 400.
+        absent = self.absent_weights[labels.clamp(min=0)]
         # Families disagree about what 600 looks like, so neighbouring weights are nearly right.
-        nearby = (-(((self.weights - weights[:, None]) / 70) ** 2)).softmax(1)
-        style = functional.cross_entropy(traits[:, WEIGHT_COLUMNS], nearby, reduction="none")
+        nearby = (absent - ((self.weights - weights[:, None]) / 70) ** 2).softmax(1)
+        style = functional.cross_entropy(traits[:, WEIGHT_COLUMNS] + absent, nearby, reduction="none")
         style = style + functional.binary_cross_entropy_with_logits(
             traits[:, ITALIC_COLUMN], italics, reduction="none"
         )
@@ -60,4 +63,4 @@ class Objective(nn.Module):
             traits[:, FRAMING_COLUMNS], truth[:, 3:], reduction="none", beta=0.3
         )
         kind = functional.cross_entropy(traits[:, CONTENT_COLUMNS], content.long(), reduction="none")
-        return (style + framing.sum(1) / 2) * is_latin + kind
+        return (style + framing.sum(1) / 2) * (labels != NO_LABEL) + kind

@@ -55,7 +55,7 @@ class _Profiles:
 def find_drift(strokes: Floats, unbend: Floats, square: float) -> tuple[Floats, float]:
     """Return the letters' distance below the strip's middle, as a polynomial from -1 to 1, and their taper.
 
-    `unbend` undoes the curve that the strip was cut along; `square` is the rise that follows the image's axes.
+    `unbend` undoes the curve that the strip was cut along; `square` is the rise along the image's axes.
     """
     rows, columns = strokes.shape
     profiles = _Profiles(strokes, min(max(columns * 4 // rows, 2), _MOST_PIECES))

@@ -32,6 +32,11 @@ class Sighting:
     # The probability of each kind of Content.
     content: Floats | None = None
 
+    @property
+    def outline(self) -> Line:
+        """With room around the letters. The detector's box of an unread line has it already."""
+        return replace(self.line, height=1.25 * self.line.height) if self.readings else self.line
+
 
 def survey(
     scout: Network, network: Network, pixels: Pixels, lines: list[Line], guessed: bool
