@@ -79,9 +79,8 @@ def main():
             [np.log(probabilities(calibration, evidence)[label] + 1e-4) for label, evidence in known]
         )
 
-    grid = itertools.product(
-        np.arange(0.5, 1.45, 0.1).round(2).tolist(), np.arange(0.1, 0.85, 0.1).round(2).tolist()
-    )
+    steps = (np.arange(0.4, 1.35, 0.1), np.arange(0.2, 0.95, 0.1), np.arange(0.5, 2.1, 0.25))
+    grid = itertools.product(*(values.round(2).tolist() for values in steps))
     calibration = min(itertools.starmap(Calibration, grid), key=surprise)
 
     texts = [evidence for _, evidence in known] + unknown

@@ -15,7 +15,8 @@ from fontid.reading.pages import Raster
 from fontid.results import Font, Region
 from fontid.vision.detector import Detector
 from fontid.vision.search import find_lines
-from fontid.vision.survey import survey
+from fontid.vision.survey import Surveyor
+from fontid.vision.verifier import Verifier
 
 Box: TypeAlias = tuple[int, int, int, int]
 
@@ -27,15 +28,14 @@ class Pipeline:
         self.network = network
         # Only the default model has seen enough to tell text from texture, and which way up it is.
         built_in = store.model_folder(store.BUILT_IN)
-        self._scout = network if network.folder == built_in else Network(built_in, threads)
+        scout = network if network.folder == built_in else Network(built_in, threads)
+        self._surveyor = Surveyor(scout, network, Verifier(threads))
         self._detector = Detector(threads)
         self._log_priors = np.array([entry.log_prior for entry in self.network.manifest.classes], np.float32)
 
     def families(self, pixels: Pixels) -> list[Family]:
-        for lines, detected in find_lines(self._detector, pixels):
-            if lines and (
-                sightings := survey(self._scout, self.network, pixels, lines, guessed=not detected)
-            ):
+        for lines in find_lines(self._detector, pixels):
+            if lines and (sightings := self._surveyor.survey(pixels, lines)):
                 return group_lines(sightings, self._log_priors)
         return []
 

@@ -19,6 +19,8 @@ class Calibration:
     # The factor on one window's scores, and how much of their errors the windows of one text share.
     trust: float = 0.8
     correlation: float = 0.4
+    # The factor on the log priors, which training flattens so that it sees enough of the rare families.
+    popularity: float = 1.0
     # A logistic model over `catalogue_clues`; empty if the model cannot tell unknown fonts.
     known: tuple[float, ...] = ()
 
@@ -32,7 +34,10 @@ class Calibration:
 
     def probabilities(self, evidence: Evidence, scores: Floats, log_priors: Floats) -> Floats:
         """Each candidate's probability, if the font is one of them. `scores` are means over the windows."""
-        return softmax(log_priors + self.trust * evidence.windows * evidence.worth(self.correlation) * scores)
+        return softmax(
+            self.popularity * log_priors
+            + self.trust * evidence.windows * evidence.worth(self.correlation) * scores
+        )
 
     def in_catalogue(self, evidence: Evidence, scores: Floats, probabilities: Floats) -> float:
         if not self.known:

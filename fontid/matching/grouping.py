@@ -63,8 +63,8 @@ def group_lines(sightings: list[Sighting], log_priors: Floats) -> list[Family]:
     latin: list[Group] = []
     foreign: list[Group] = []
     for sighting in sightings:
-        if sighting.readings and sighting.content is not None:
-            if sighting.content[Content.OTHER_SCRIPT] > 0.5:
+        if sighting.readings:
+            if sighting.shows(Content.OTHER_SCRIPT) > 0.5:
                 foreign.append(Group(Evidence.of(sighting.readings), [(sighting, -1, 1)]))
             else:
                 latin += _split_line(sighting, 0, len(sighting.readings.scores), within_line)

@@ -1,5 +1,6 @@
 """Making decoded pixels fit for reading: 8 bits, grey or RGB, and no transparency."""
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -32,9 +33,17 @@ def _to_8_bits(image: Image.Image) -> Image.Image:
 def _flatten(image: Image.Image, mode: str) -> Image.Image:
     """Choose a ground on which whatever is opaque stays visible."""
     alpha = image.getchannel("A")
-    histogram = image.convert("L").histogram(alpha)
-    negligible = _NEGLIGIBLE * sum(histogram)
-    has_dark, has_light = sum(histogram[:85]) > negligible, sum(histogram[190:]) > negligible
-    ground = Image.new(mode, image.size, "white" if not has_light else "gray" if has_dark else "black")
+    grey, visible = np.asarray(image.convert("L")), np.asarray(alpha) > 32
+    dark, light = visible & (grey < 100), visible & (grey > 170)
+    negligible = _NEGLIGIBLE * np.count_nonzero(visible)
+    # Light pixels that only fringe dark ones are smoothing or an outline, not ink; and the other way round.
+    has_dark, has_light = (
+        np.count_nonzero(own > cv2.dilate(other.view(np.uint8), np.ones((5, 5), np.uint8))) > negligible
+        for own, other in ((dark, light), (light, dark))
+    )
+    mostly_light = has_light or (not has_dark and np.count_nonzero(light) > np.count_nonzero(dark))
+    ground = Image.new(
+        mode, image.size, "gray" if has_dark and has_light else "black" if mostly_light else "white"
+    )
     ground.paste(image.convert(mode), mask=alpha)
     return ground

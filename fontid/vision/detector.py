@@ -1,17 +1,13 @@
-"""The PP-OCR text detector, run directly: from pixels to a map of where lines' cores are."""
+"""The PP-OCR text detector: from pixels to a map of where lines' cores are."""
 
-import importlib.util
 import itertools
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from fontid.arrays import Floats, Pixels
-from fontid.errors import ModelError
-from fontid.runtime import open_session
+from fontid.vision.ocr import ocr_input, open_ocr_model
 
-_WEIGHTS = "models/PP-OCRv6_det_small.onnx"
 _STRIDE = 32
 # Tiles bound the network's memory. They overlap, so that each pixel is judged with its surroundings.
 _TILE, _OVERLAP = 832, 32
@@ -21,12 +17,7 @@ _FLAT = 12
 
 class Detector:
     def __init__(self, threads: int) -> None:
-        # Importing rapidocr would take longer than the detection does.
-        package = importlib.util.find_spec("rapidocr")
-        try:
-            self._session = open_session(Path((package and package.origin) or "").parent / _WEIGHTS, threads)
-        except Exception as error:  # ONNX Runtime's errors share no base
-            raise ModelError("the text detector is missing or damaged: reinstall rapidocr") from error
+        self._session = open_ocr_model("PP-OCRv6_det_small.onnx", threads)
 
     def text_map(self, pixels: Pixels, scale: float) -> Floats:
         """Return the probability of text at each pixel of the image resized by `scale`."""
@@ -53,8 +44,7 @@ class Detector:
     def _run(self, tile: Pixels) -> Floats:
         if max(np.ptp(plane) for plane in cv2.split(tile)) < _FLAT:
             return np.zeros(tile.shape[:2], np.float32)
-        planes = np.ascontiguousarray(tile[..., ::-1].transpose(2, 0, 1), np.float32) / 127.5 - 1
-        return np.asarray(self._session.run(None, {"x": planes[None]})[0][0, 0])
+        return np.asarray(self._session.run(None, {"x": ocr_input(tile)})[0][0, 0])
 
 
 def resized(pixels: Pixels, scale: float) -> Pixels:

@@ -24,6 +24,8 @@ class Line:
     # Perspective: how much taller the right end is than the middle, and how far uprights lean to the right.
     taper: float = 0.0
     lean: float = 0.0
+    # The detector's mean probability; 0 for a guess, or a find that a first look missed.
+    certainty: float = 0.0
 
     @property
     def normal(self) -> Floats:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
 
-from fontid.arrays import Pixels
+from fontid.arrays import Floats, Pixels
 from fontid.vision.detector import Detector, resized
 from fontid.vision.lines import Line, upright_line
 from fontid.vision.tracing import trace_lines
@@ -15,16 +17,13 @@ from fontid.vision.tracing import trace_lines
 _FIRST_LOOK, _CLOSER_LOOK = 230_000, 1_300_000
 _ONE_LINE_HEIGHT = 48
 # Line heights, in the detector's pixels, outside which it merges or breaks up lines.
-_TOO_SMALL, _TOO_LARGE = 7, 110
+_TOO_SMALL, _TOO_LARGE = 8.5, 110
 _SMALLEST_TEXT = 5
 _FAINT = 14
 
 
-def find_lines(detector: Detector, pixels: Pixels) -> Iterator[tuple[list[Line], bool]]:
-    """Yield ever more desperate findings, for as long as the caller sees no text in them.
-
-    The flag tells whether the detector found them, or they are only a guess.
-    """
+def find_lines(detector: Detector, pixels: Pixels) -> Iterator[list[Line]]:
+    """Yield ever more desperate findings, for as long as the caller sees no text in them."""
     left, top, width, height = _inked_area(pixels)
     if min(width, height) < _SMALLEST_TEXT:
         return
@@ -32,34 +31,41 @@ def find_lines(detector: Detector, pixels: Pixels) -> Iterator[tuple[list[Line],
     x, y = max(left - margin, 0), max(top - margin, 0)
     area = pixels[y : top + height + margin, x : left + width + margin]
 
+    @cache
+    def text_map(scale: float) -> Floats:
+        return detector.text_map(area, scale)
+
     def detect(scale: float) -> list[Line]:
-        return [
-            line.mapped(1 / scale, np.array([x, y])) for line in trace_lines(detector.text_map(area, scale))
-        ]
+        return [line.mapped(1 / scale, np.array([x, y])) for line in trace_lines(text_map(scale))]
 
     if 1.8 * area.shape[0] < area.shape[1] < 40 * area.shape[0]:
         lines = detect(_ONE_LINE_HEIGHT / area.shape[0])
         if len(lines) == 1 and lines[0].height > 0.45 * height and lines[0].length > 0.7 * width:
-            yield lines, True
+            yield lines
 
     scale, closer = (_scale_for(area, budget) for budget in (_FIRST_LOOK, _CLOSER_LOOK))
     lines = detect(scale)
     if lines and (usual := _usual_height(lines) * scale) > _TOO_LARGE:
         lines = _prefer(detect(scale * 48 / usual), lines)
-    elif lines and usual < _TOO_SMALL and closer > scale:
-        scale = min(closer, scale * 1.5 * _TOO_SMALL / usual)
+    elif lines and (usual < _TOO_SMALL or _hesitates(text_map(scale))) and closer > 1.2 * scale:
+        scale = min(closer, 1.7 * scale)
         lines = _prefer(detect(scale), lines)
-    yield lines, True
-    if closer > 1.2 * scale:
-        yield detect(closer), True
-    yield detect(scale / 4), True
-    yield [upright_line(left, top, width, height)], False
+    yield lines
+    for other in [closer] * (closer > 1.2 * scale) + [scale / 4]:
+        yield [replace(line, certainty=0) for line in detect(other)]
+    yield [upright_line(left, top, width, height)]
 
 
 def _scale_for(pixels: Pixels, budget: int) -> float:
     """A long screenshot has text of the usual size, so only two screens of it count against the budget."""
     short, long = sorted(pixels.shape[:2])
     return min(math.sqrt(budget / (short * min(long, 2 * short))), max(1.0, 40 / short))
+
+
+def _hesitates(text_map: Floats) -> bool:
+    """Lines that are nearly too small to see leave faint traces, far more than the rims of clear ones do."""
+    clear = np.count_nonzero(text_map >= 0.6)
+    return bool(np.count_nonzero(text_map > 0.05) - clear > 0.6 * clear)
 
 
 def _usual_height(lines: list[Line]) -> float:

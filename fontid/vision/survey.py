@@ -10,10 +10,11 @@ from fontid.model.manifest import CONTENT_COLUMNS, FRAMING_COLUMNS, FRAMING_UNIT
 from fontid.model.network import Network, Readings
 from fontid.vision.lines import Line
 from fontid.vision.straighten import tighten
+from fontid.vision.verifier import Verifier
 from fontid.vision.windows import line_windows
 
 # The network's time goes with its windows, and a page's answer stops improving after about this many.
-_MOST_LINES, _PAGE_WINDOWS, _LINE_WINDOWS = 16, 28, 8
+_MOST_LINES, _PAGE_WINDOWS, _LINE_WINDOWS = 24, 64, 10
 _MOST_GLYPHS = 40
 # Framing errors, in FRAMING_UNITS, beyond which cutting the line again pays.
 _TOLERANCE = np.array([1.2, 1.2, 0.8, 0.8])
@@ -32,41 +33,60 @@ class Sighting:
     # The probability of each kind of Content.
     content: Floats | None = None
 
+    def shows(self, kind: Content) -> float:
+        return 0.0 if self.content is None else float(self.content[kind])
+
     @property
     def outline(self) -> Line:
         """With room around the letters. The detector's box of an unread line has it already."""
         return replace(self.line, height=1.25 * self.line.height) if self.readings else self.line
 
 
-def survey(
-    scout: Network, network: Network, pixels: Pixels, lines: list[Line], guessed: bool
-) -> list[Sighting]:
-    """Return the lines that hold text. `scout` judges what they show; `network` reads their fonts."""
-    chosen = _sample(lines)
-    allowances = _share_windows([lines[index] for index in chosen])
-    seen: dict[int, Sighting] = {}
-    turns = 0
-    for index, allowance in zip(chosen, allowances):
-        # A page's lines mostly share one way up, so each starts from the vote of those before it.
-        line = lines[index].turned() if turns > 0 else lines[index]
-        sighting = _examine(scout, pixels, tighten(pixels, line), allowance, settled=abs(turns) >= 3)
-        assert sighting.content is not None
-        if sighting.content[Content.NO_TEXT] < (0.02 if guessed else 0.6):
-            seen[index] = sighting
-            turns += 1 if sighting.line.direction @ lines[index].direction < 0 else -1
-    if guessed:
-        seen = {
-            index: s for index, s in seen.items() if s.content is not None and s.content[Content.LATIN] > 0.9
-        }
-    if not seen:
-        return []
-    if network is not scout:
-        seen = {
-            index: replace(_read(network, pixels, sighting.line, _LINE_WINDOWS), content=sighting.content)
-            for index, sighting in seen.items()
-        }
-    unread = set(range(len(lines))) - set(chosen)
-    return [*seen.values(), *(Sighting(lines[i].turned() if turns > 0 else lines[i]) for i in sorted(unread))]
+class Surveyor:
+    """`scout` judges what lines show, and `network` reads their fonts."""
+
+    def __init__(self, scout: Network, network: Network, verifier: Verifier) -> None:
+        self._scout, self._network, self._verifier = scout, network, verifier
+
+    def survey(self, pixels: Pixels, lines: list[Line]) -> list[Sighting]:
+        """Return the lines that hold text."""
+        chosen = _sample(lines)
+        seen, turns = [], 0
+        for index, allowance in zip(chosen, _share_windows([lines[index] for index in chosen])):
+            # A page's lines mostly share one way up, so each starts from the vote of those before it.
+            line = lines[index].turned() if turns > 0 else lines[index]
+            sighting = _examine(
+                self._scout, pixels, tighten(pixels, line), allowance, settled=abs(turns) >= 3
+            )
+            if sighting.shows(Content.NO_TEXT) < 0.9:
+                seen.append(sighting)
+                turns += 1 if sighting.line.direction @ lines[index].direction < 0 else -1
+        if not (seen := self._verified(pixels, seen)):
+            return []
+        if self._network is not self._scout:
+            seen = [
+                replace(_read(self._network, pixels, s.line, _LINE_WINDOWS), content=s.content) for s in seen
+            ]
+        unread = (line for index, line in enumerate(lines) if index not in chosen)
+        return seen + [Sighting(line.turned() if turns > 0 else line) for line in unread]
+
+    def _verified(self, pixels: Pixels, sightings: list[Sighting]) -> list[Sighting]:
+        """Drop shapes that only resemble text. Small ones among plain lines are not worth checking."""
+        tallest = max((sighting.line.height for sighting in sightings if _is_plain(sighting)), default=0)
+        return [
+            sighting
+            for sighting in sightings
+            if (sighting.line.height <= 1.5 * tallest and sighting.shows(Content.NO_TEXT) < 0.5)
+            or self._verifier.sees_characters(pixels, sighting.line)
+        ]
+
+
+def _is_plain(sighting: Sighting) -> bool:
+    line = sighting.line
+    # A bar is found as readily as a line is, but is far thinner than the letters of one.
+    return (
+        line.certainty > 0.8 and 3 < line.length / line.height < 120 and sighting.shows(Content.NO_TEXT) < 0.2
+    )
 
 
 def _sample(lines: list[Line]) -> list[int]:
@@ -96,15 +116,13 @@ def _share_windows(lines: list[Line]) -> list[int]:
 
 def _examine(scout: Network, pixels: Pixels, line: Line, allowance: int, settled: bool) -> Sighting:
     sighting = _read(scout, pixels, line, allowance)
-    assert sighting.content is not None
-    if sighting.content[Content.UPSIDE_DOWN] > (0.9 if settled else 0.4):
+    if sighting.shows(Content.UPSIDE_DOWN) > (0.9 if settled else 0.4):
         turned = _read(scout, pixels, line.turned(), allowance)
-        assert turned.content is not None
-        sighting = turned if turned.content[Content.LATIN] > sighting.content[Content.LATIN] else sighting
+        sighting = turned if turned.shows(Content.LATIN) > sighting.shows(Content.LATIN) else sighting
     for _ in range(2):
-        assert sighting.readings is not None and sighting.content is not None
+        assert sighting.readings is not None
         errors = sighting.readings.traits[:, FRAMING_COLUMNS].mean(0)
-        if (abs(errors) < _TOLERANCE).all() or sighting.content[Content.NO_TEXT] > 0.9:
+        if (abs(errors) < _TOLERANCE).all() or sighting.shows(Content.NO_TEXT) > 0.9:
             break
         sighting = _read(scout, pixels, _reframed(sighting, scout.manifest.input.fill), allowance)
     return sighting

@@ -26,7 +26,10 @@ def trace_lines(text_map: Floats) -> list[Line]:
     vote = 1e-6 + sum(len(core) * axis**2 for core, axis in zip(cores, axes) if axis)
     main = np.exp(0.5j * np.angle(vote))
     directions = [main if axis is None else axis if (axis / main).real >= 0 else -axis for axis in axes]
-    return [_fit(core, np.array([unit.real, unit.imag])) for core, unit in zip(cores, directions)]
+    return [
+        _fit(core, np.array([unit.real, unit.imag]), _certainty(text_map, core))
+        for core, unit in zip(cores, directions)
+    ]
 
 
 def _core(text_map: Floats, contour: Floats) -> Floats | None:
@@ -35,9 +38,13 @@ def _core(text_map: Floats, contour: Floats) -> Floats | None:
     mask = np.zeros((height, width), np.uint8)
     cv2.drawContours(mask, [contour], -1, (1,), -1, offset=(-left, -top))
     rows, columns = np.nonzero(mask)
-    if len(rows) < 10 or text_map[rows + top, columns + left].mean() < _CERTAINTY:
-        return None
-    return np.stack([columns + left, rows + top], 1) + 0.5
+    core = np.stack([columns + left, rows + top], 1) + 0.5
+    return core if len(core) >= 10 and _certainty(text_map, core) >= _CERTAINTY else None
+
+
+def _certainty(text_map: Floats, core: Floats) -> float:
+    columns, rows = core.astype(int).T
+    return float(text_map[rows, columns].mean())
 
 
 def _long_axis(core: Floats) -> complex | None:
@@ -47,7 +54,7 @@ def _long_axis(core: Floats) -> complex | None:
     return axis if elongation > (_DIRECTED if abs(axis.real) > 0.7 else 1.6 * _DIRECTED) else None
 
 
-def _fit(core: Floats, direction: Floats) -> Line:
+def _fit(core: Floats, direction: Floats, certainty: float) -> Line:
     centre = core.mean(0)
     forward, below = np.stack([direction, (-direction[1], direction[0])]) @ (core - centre).T
     length, middle = float(np.ptp(forward)) + 1, (forward.max() + forward.min()) / 2
@@ -59,5 +66,10 @@ def _fit(core: Floats, direction: Floats) -> Line:
     thickness = float(np.sqrt(12 * np.var(below - np.polynomial.polynomial.polyval(along, bend)) + 1))
     growth = _GROWTH * length * thickness / (length + thickness)
     return Line(
-        centre + direction * middle, direction, length + growth, thickness + growth, tuple(bend.tolist())
+        centre + direction * middle,
+        direction,
+        length + growth,
+        thickness + growth,
+        tuple(bend.tolist()),
+        certainty=certainty,
     )

@@ -1,5 +1,6 @@
 """A folder of fonts as an endless supply of labelled windows, drawn on the training device."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -27,8 +28,8 @@ from fontid.typefaces.specimens import draw_specimen, write_specimens
 WINDOW = InputSpec("line", height=48, width=128, channels=3, fill=0.8)
 _WINDOWS_PER_CLASS_AND_EPOCH = 1000
 _VALIDATION_SEED, _TEST_SEED = 2**40, 2**41
-# A processor sees few windows, and learns faster from mostly clean ones, which are also quicker to draw.
-_GENTLE_SHARE = 0.7
+# A processor sees few windows, and at first learns faster from clean ones, which are also quicker to draw.
+_GENTLE_SHARES = ((550_000, 750_000), (0.7, 0.3))
 _HELD_OUT_BATCH = 128
 _FACES_PER_PROCESS = 400
 _UPSIDE_DOWN, _NO_TEXT, _OTHER_SCRIPT = 0.03, 0.02, 0.04
@@ -101,8 +102,9 @@ class DrawnSource(Source):
     def batches(self, feed: Feed) -> Iterator[Batch]:
         press = self._press.to(feed.device)
         draw = torch.compile(press) if feed.compile else press
-        gentle = round(feed.batch_size * _GENTLE_SHARE) if feed.device.type == "cpu" else 0
-        while True:
+        for step in itertools.count(feed.first_step):
+            share = np.interp(step * feed.batch_size, *_GENTLE_SHARES) if feed.device.type == "cpu" else 0
+            gentle = round(feed.batch_size * share)
             batch = draw(feed.batch_size - gentle)
             yield Batch(*map(torch.cat, zip(batch, draw(gentle, gently=True)))) if gentle else batch
 
