@@ -1,6 +1,7 @@
 """Pooling what many windows say about one piece of text."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,11 +42,11 @@ class Evidence:
             [weights[WEIGHTS.index(weight)] + italic * traits[ITALIC_COLUMN] for weight, italic in styles]
         )
 
-    @property
+    @cached_property
     def weight(self) -> float:
         return float(softmax(self.traits[WEIGHT_COLUMNS] / self.windows) @ WEIGHTS)
 
-    @property
+    @cached_property
     def slant(self) -> float:
         """The probability of italics."""
         return float(softmax(np.array([self.traits[ITALIC_COLUMN] / self.windows, 0]))[0])

@@ -1,12 +1,14 @@
 """Sorting a page's lines into families, and each family's lines into styles."""
 
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
-from fontid.arrays import Floats, Quad, log_sum_exp
+from fontid.arrays import Floats, Quad, softmax
 from fontid.matching.evidence import Evidence
 from fontid.model.manifest import Content
 from fontid.vision.survey import Sighting
@@ -49,11 +51,15 @@ class Family:
 def group_lines(sightings: list[Sighting], log_priors: Floats) -> list[Family]:
     """Return the families and their styles, each by falling area, with other scripts last."""
 
+    priors = softmax(log_priors.astype(np.float64))
+
+    @cache
+    def posterior(evidence: Evidence) -> Floats:
+        return softmax(np.log(priors) + _TRUST * evidence.worth(_CORRELATION) * evidence.scores)
+
     def same_family(first: Evidence, second: Evidence) -> float:
         """The log of the Bayes factor for one family against two."""
-        a, b = (_TRUST * side.worth(_CORRELATION) * side.scores for side in (first, second))
-        both, only_a, only_b, neither = log_sum_exp(log_priors + np.stack([a + b, a, b, 0 * a]))
-        return float(both + neither - only_a - only_b)
+        return math.log((posterior(first) / priors) @ posterior(second) + 1e-300)
 
     def within_line(first: Evidence, second: Evidence) -> float:
         return min(

@@ -49,9 +49,9 @@ class FontTables(Writer):
         table = Table(
             Column("#", justify="right"),
             Column("Family", ratio=1, overflow="fold"),
-            Column("Style", no_wrap=True),
+            Column("Style", width=17),
             Column("Confidence", no_wrap=True),
-            Column("Licence", style="dim", max_width=12, overflow="fold"),
+            Column("Licence", style="dim", width=11, overflow="fold"),
             box=box.SIMPLE_HEAD,
             show_edge=False,
             pad_edge=False,

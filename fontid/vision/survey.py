@@ -85,7 +85,9 @@ def _is_plain(sighting: Sighting) -> bool:
     line = sighting.line
     # A bar is found as readily as a line is, but is far thinner than the letters of one.
     return (
-        line.certainty > 0.8 and 3 < line.length / line.height < 120 and sighting.shows(Content.NO_TEXT) < 0.2
+        line.certainty > 0.86
+        and 3 < line.length / line.height < 120
+        and sighting.shows(Content.NO_TEXT) < 0.2
     )
 
 

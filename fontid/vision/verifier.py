@@ -4,6 +4,7 @@ Which characters they are has no part in choosing the font.
 """
 
 import threading
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,8 +17,8 @@ from fontid.vision.ocr import ocr_input, open_ocr_model
 from fontid.vision.straighten import cut
 
 _ROWS, _FILL, _COLUMNS = 48, 0.8, (96, 320)
-_CLEAR, _FAINT = 0.7, 0.25
-_TWO_TONE = 0.88
+_CLEAR, _FAINT = 0.7, 0.4
+_TWO_TONE, _PLAIN_RIM = 0.9, 0.98
 
 
 class Verifier:
@@ -41,10 +42,7 @@ class Verifier:
             if alphabet[best[start]].isalnum()
         ]
         if len(seen) == 1:
-            # Shapes in a picture often pass for one character, but are seldom one colour on another.
-            contrast = ink_contrast(strip)
-            two_tone = np.mean(np.minimum(abs(contrast), abs(contrast - 1)) < 0.2) > _TWO_TONE
-            return bool(two_tone and seen[0][1] > _FAINT)
+            return bool(seen[0][1] > _FAINT) and seen[0][0].isascii() and _stands_alone(pixels, line)
         return bool(sum(clarity > _CLEAR for _, clarity in seen) >= max(2, len(seen) / 2))
 
     @cached_property
@@ -53,3 +51,11 @@ class Verifier:
         characters = session.get_modelmeta().custom_metadata_map["character"].removesuffix("\n").split("\n")
         # The first output is CTC's blank, and the last is a space.
         return session, ["", *characters, " "]
+
+
+def _stands_alone(pixels: Pixels, line: Line) -> bool:
+    """Shapes in a picture often pass for one character, but are seldom one colour on a plain ground."""
+    contrast = ink_contrast(cut(pixels, replace(line, length=line.length + line.height / 3), _ROWS, 0.65))
+    rim = np.concatenate([contrast[0], contrast[-1], contrast[:, 0], contrast[:, -1]])
+    two_tone = np.minimum(abs(contrast), abs(contrast - 1)) < 0.2
+    return bool(two_tone.mean() > _TWO_TONE and (abs(rim) < 0.2).mean() > _PLAIN_RIM)
