@@ -14,6 +14,7 @@ from fontid.model.network import Network
 from fontid.reading.pages import Raster
 from fontid.results import Font, Region
 from fontid.vision.detector import Detector
+from fontid.vision.perspective import with_page_lean
 from fontid.vision.search import find_lines
 from fontid.vision.survey import Surveyor
 from fontid.vision.verifier import Verifier
@@ -35,7 +36,7 @@ class Pipeline:
 
     def families(self, pixels: Pixels) -> list[Family]:
         for lines in find_lines(self._detector, pixels):
-            if lines and (sightings := self._surveyor.survey(pixels, lines)):
+            if lines and (sightings := self._surveyor.survey(pixels, with_page_lean(lines))):
                 return group_lines(sightings, self._log_priors)
         return []
 

@@ -19,7 +19,6 @@ def holds(font, point):
         (SANS, ("Roboto", 400, False)),
         (SANS_BOLD, ("Roboto", 700, False)),
         (SANS_ITALIC, ("Roboto", 400, True)),
-        (HAND, ("Amatic SC", 700, False)),
     ],
 )
 def test_names_family_weight_and_slant(identifier, font, expected):

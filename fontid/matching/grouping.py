@@ -15,8 +15,8 @@ from fontid.vision.survey import Sighting
 
 # For grouping, evidence counts less than for ranking: capitals, figures and small sizes shift the scores.
 _TRUST, _CORRELATION = 0.8, 0.35
-# Log odds that must speak against one family before two lines, or two parts of a line, are told apart.
-_APART, _APART_IN_LINE = 1.5, 7.0
+# Log odds that must speak against one family before two parts of a line are told apart.
+_APART_IN_LINE = 7.0
 _WEIGHT_GAP, _WEIGHT_GAP_IN_LINE = 170, 260
 
 
@@ -77,7 +77,7 @@ def group_lines(sightings: list[Sighting], log_priors: Floats) -> list[Family]:
     _attach_unread([sighting for sighting in sightings if not sighting.readings], latin + foreign)
 
     families = []
-    for members in _cluster(latin, lambda a, b: same_family(a, b) + _APART):
+    for members in _cluster(latin, same_family):
         styles = [_joined(style) for style in _cluster(members, lambda a, b: _same_style(a, b, _WEIGHT_GAP))]
         families.append(Family(_joined(styles).evidence, sorted(styles, key=lambda style: -style.area), True))
     families.sort(key=lambda family: -sum(style.area for style in family.styles))
