@@ -94,7 +94,7 @@ class PageRows(Writer):
             if len(page.fonts) > _FONTS_IN_A_ROW:
                 answer.append(f" +{len(page.fonts) - _FONTS_IN_A_ROW}", "dim")
         row = Table.grid(
-            Column(ratio=1, overflow="fold"), Column(ratio=2, overflow="fold"), padding=(0, 2), expand=True
+            Column(ratio=2, overflow="fold"), Column(ratio=3, overflow="fold"), padding=(0, 2), expand=True
         )
         row.add_row(printable(page.label), answer)
         if self._console.is_terminal:

@@ -40,7 +40,8 @@ class _Profiles:
 
     def curl(self) -> Floats:
         """Line each piece up with the whole, and fit a curve to the shifts."""
-        tried, shifts = np.arange(-5, 5.1, 0.5), np.zeros(len(self.along))
+        tried = np.arange(-5, 5.1, 0.5)
+        shifts: Floats = np.zeros(len(self.along))
         candidates = self.aligned(tried[:, None] + shifts)
         for _ in range(2):
             agreement = candidates @ self.aligned(shifts).mean(0)

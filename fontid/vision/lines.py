@@ -70,6 +70,12 @@ class Line:
             self, centre=centre, direction=2 * half / length, length=length, bend=(0.0, 0.0, *self.bend[2:])
         )
 
+    def quarter_turned(self, height: float) -> "Line":
+        """The line when its image, which is `height` high, is turned clockwise."""
+        return replace(
+            self, centre=np.array([height - self.centre[1], self.centre[0]]), direction=self.normal
+        )
+
     def mapped(self, scale: float, origin: Floats) -> "Line":
         return replace(
             self,

@@ -22,7 +22,7 @@ _SMALLEST_TEXT = 5
 _FAINT = 14
 
 
-def find_lines(detector: Detector, pixels: Pixels) -> Iterator[list[Line]]:
+def find_lines(detector: Detector, pixels: Pixels, may_turn: bool = True) -> Iterator[list[Line]]:
     """Yield ever more desperate findings, for as long as the caller sees no text in them."""
     left, top, width, height = _inked_area(pixels)
     if min(width, height) < _SMALLEST_TEXT:
@@ -45,6 +45,11 @@ def find_lines(detector: Detector, pixels: Pixels) -> Iterator[list[Line]]:
 
     scale, closer = (_scale_for(area, budget) for budget in (_FIRST_LOOK, _CLOSER_LOOK))
     lines = detect(scale)
+    if may_turn and _run_sideways(lines):
+        # The detector breaks up and merges sideways lines that it finds cleanly when they are level.
+        for found in find_lines(detector, cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE), may_turn=False):
+            yield [line.quarter_turned(pixels.shape[1]) for line in found]
+        return
     if lines and (usual := _usual_height(lines) * scale) > _TOO_LARGE:
         lines = _prefer(detect(scale * 48 / usual), lines)
     elif lines and (usual < _TOO_SMALL or _hesitates(text_map(scale))) and closer > 1.2 * scale:
@@ -60,6 +65,10 @@ def _scale_for(pixels: Pixels, budget: int) -> float:
     """A long screenshot has text of the usual size, so only two screens of it count against the budget."""
     short, long = sorted(pixels.shape[:2])
     return min(math.sqrt(budget / (short * min(long, 2 * short))), max(1.0, 40 / short))
+
+
+def _run_sideways(lines: list[Line]) -> bool:
+    return bool(sum(line.area * (abs(line.direction) @ (-1, 1)) for line in lines) > 0)
 
 
 def _hesitates(text_map: Floats) -> bool:
