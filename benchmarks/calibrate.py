@@ -23,7 +23,7 @@ from fontid.pipeline import Pipeline
 from fontid.reading.pages import read_pages
 
 # The share of texts that are taken to be in unknown fonts before looking at them.
-UNKNOWN_SHARE = 0.25
+UNKNOWN_SHARE = 0.18
 
 
 def labelled_evidence(pipeline, root):
