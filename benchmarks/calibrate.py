@@ -17,6 +17,7 @@ import numpy as np
 
 from fontid.cores import core_count
 from fontid.matching.calibration import Calibration, catalogue_clues
+from fontid.matching.catalogue import Catalogue
 from fontid.model.manifest import CALIBRATION_FILE
 from fontid.model.network import Network
 from fontid.pipeline import Pipeline
@@ -83,10 +84,13 @@ def main():
     grid = itertools.product(*(values.round(2).tolist() for values in steps))
     calibration = min(itertools.starmap(Calibration, grid), key=surprise)
 
+    catalogue = Catalogue(pipeline.network)
     texts = [evidence for _, evidence in known] + unknown
     clues = np.array(
         [
-            catalogue_clues(text, text.scores / text.windows, probabilities(calibration, text))
+            catalogue_clues(
+                text, text.scores / text.windows, probabilities(calibration, text), catalogue.nearness(text)
+            )
             for text in texts
         ]
     )

@@ -39,16 +39,22 @@ class Calibration:
             + self.trust * evidence.windows * evidence.worth(self.correlation) * scores
         )
 
-    def in_catalogue(self, evidence: Evidence, scores: Floats, probabilities: Floats) -> float:
+    def in_catalogue(self, clues: Floats) -> float:
         if not self.known:
             return 1.0
-        return float(softmax(np.array([catalogue_clues(evidence, scores, probabilities) @ self.known, 0]))[0])
+        return float(softmax(np.array([clues @ self.known, 0]))[0])
 
 
-def catalogue_clues(evidence: Evidence, scores: Floats, probabilities: Floats) -> Floats:
-    """An unknown font is far from its best match, hardly closer than to the next, and its windows differ."""
+def catalogue_clues(evidence: Evidence, scores: Floats, probabilities: Floats, nearness: Floats) -> Floats:
+    """An unknown font is far from its best match, hardly closer than to the next, though plainly seen."""
     best = int(probabilities.argmax())
     agreement = float(np.linalg.norm(evidence.embedding)) / evidence.windows
     closeness = scores[best] / COSINE_SCALE / agreement
     lead = (scores[best] - np.delete(scores, best).max()) / COSINE_SCALE / agreement
-    return np.array([1, closeness, lead, agreement, 1 / evidence.windows, probabilities[best]])
+    # Damage puts known fonts far from their references too, but then it puts them far from every font's.
+    likeness = nearness[best] / agreement
+    margin = likeness - np.delete(nearness, best).max() / agreement
+    crowd = np.sort(nearness)[-20:].mean() / agreement
+    return np.array(
+        [1, closeness, lead, agreement, 1 / evidence.windows, likeness, margin, crowd, probabilities[best]]
+    )

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 # The built-in candidates that an added font is compared with.
 _RIVALS = 3
-_REFERENCE_SCALE = COSINE_SCALE
 
 
 def plain_name(family: str) -> str:
@@ -30,27 +29,34 @@ class Catalogue:
         self.candidates = list(network.manifest.classes)
         self.built_in = len(self.candidates)
         self.added_faces: dict[int, list[AddedFace]] = {}
-        self._references: tuple[References, References] | None = None
-        if added_fonts_index().exists() and (network.folder / REFERENCES_FILE).exists():
+        self._own = References.read(network.folder) if (network.folder / REFERENCES_FILE).exists() else None
+        self._added: References | None = None
+        if self._own and added_fonts_index().exists():
             self._join_added(network)
         self.log_priors = np.array([candidate.log_prior for candidate in self.candidates], np.float32)
 
     def scores(self, evidence: Evidence) -> Floats:
         """Every candidate's mean score per window."""
         scores = np.asarray(evidence.scores / evidence.windows)
-        if self._references is None:
+        if self._added is None:
             return scores
         # A class's score and a reference's cosine are on different scales. So an added font is compared
         # with the best classes by their own references, and takes their score plus the difference.
-        query = evidence.embedding / evidence.windows
-        own, added = (self._nearness(references, query) for references in self._references)
+        own, added = (self._nearness(references, evidence) for references in (self._own, self._added))
         rivals = np.argsort(-scores)[:_RIVALS]
-        added = scores[rivals[0]] + _REFERENCE_SCALE * (added - own[rivals].max())
+        added = scores[rivals[0]] + COSINE_SCALE * (added - own[rivals].max())
         return np.concatenate([scores, added[self.built_in :]])
 
-    def _nearness(self, references: References, query: Floats) -> Floats:
+    def nearness(self, evidence: Evidence) -> Floats:
+        """The windows' mean cosine to each candidate's nearest reference."""
+        return np.maximum(self._nearness(self._own, evidence), self._nearness(self._added, evidence))
+
+    def _nearness(self, references: References | None, evidence: Evidence) -> Floats:
         nearness = np.full(len(self.candidates), -1, np.float32)
-        np.maximum.at(nearness, references.owners, references.embeddings @ query)
+        if references:
+            np.maximum.at(
+                nearness, references.owners, references.embeddings @ evidence.embedding / evidence.windows
+            )
         return nearness
 
     def _join_added(self, network: Network) -> None:
@@ -79,5 +85,4 @@ class Catalogue:
             self.added_faces.setdefault(number, []).append(added)
             owners.append(number)
         embeddings = embed_added(network, faces)
-        flat = References(np.concatenate(embeddings), np.repeat(owners, embeddings.shape[1]))
-        self._references = (References.read(network.folder), flat)
+        self._added = References(np.concatenate(embeddings), np.repeat(owners, embeddings.shape[1]))

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from fontid.matching.calibration import Calibration
+from fontid.matching.calibration import Calibration, catalogue_clues
 from fontid.matching.catalogue import Catalogue
 from fontid.matching.evidence import Evidence
 from fontid.matching.grouping import Family
@@ -40,7 +40,9 @@ class Ranker:
         catalogue, evidence = self._catalogue, family.evidence
         scores = catalogue.scores(evidence)
         probabilities = self._calibration.probabilities(evidence, scores, catalogue.log_priors)
-        known = self._calibration.in_catalogue(evidence, scores, probabilities)
+        known = self._calibration.in_catalogue(
+            catalogue_clues(evidence, scores, probabilities, catalogue.nearness(evidence))
+        )
         status: Status = "other-script" if not family.is_latin else "ok" if known >= 0.5 else "look-alikes"
         trust = known if family.is_latin else _OTHER_SCRIPT_TRUST
 

@@ -8,7 +8,7 @@ import numpy as np
 from fontid.arrays import Integers, Pixels
 from fontid.errors import InputError
 from fontid.terminal import notice
-from fontid.training.images.dataset import WORD, ImageSet, Part, fit_image
+from fontid.training.images.dataset import WORD_SHAPE, ImageSet, Part, fit_image, measured_spec
 from fontid.training.images.folder import decode_once, only_images
 from fontid.training.images.names import parse_class
 from fontid.training.textfiles import read_text
@@ -44,11 +44,11 @@ class Pack:
             file.seek(start)
             encoded = io.BytesIO(file.read(end - start))
         try:
-            return fit_image(encoded, WORD.height, WORD.width)
+            return fit_image(encoded, *WORD_SHAPE)
         except InputError as error:
             # One bad image among millions must not end a run that is hours old.
             notice(f"Image {index} of {self.path} is read as blank: {error}")
-            return np.full((WORD.height, WORD.width), 255, np.uint8)
+            return np.full(WORD_SHAPE, 255, np.uint8)
 
     def labels(self, classes: int) -> Integers:
         path = self.path.with_suffix(".label")
@@ -82,7 +82,9 @@ def read_adobe(font_list: Path, seed: int) -> ImageSet:
     if real := _real_images(root, packs.get("vfr_large.bcf"), names):
         tests["real"] = real
     description = {"kind": "AdobeVFR", "images": len(pack), "split": {"seed": seed, "test_images": sizes[0]}}
-    return ImageSet(WORD, tuple(map(parse_class, names)), train, validation, tests, description)
+    return ImageSet(
+        measured_spec(train), tuple(map(parse_class, names)), train, validation, tests, description
+    )
 
 
 def _real_images(root: Path, pack_path: Path | None, names: list[str]) -> Part | None:
@@ -96,5 +98,5 @@ def _real_images(root: Path, pack_path: Path | None, names: list[str]) -> Part |
     images = only_images(files)
     if not images:
         return None
-    store, readable = decode_once(images, (WORD.height, WORD.width))
+    store, readable = decode_once(images, WORD_SHAPE)
     return Part(store, readable, np.array([label_of[images[index].parent.name] for index in readable]))

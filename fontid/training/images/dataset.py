@@ -11,8 +11,7 @@ from fontid.arrays import Integers, Pixels
 from fontid.model.manifest import FontClass, InputSpec
 from fontid.reading.pages import decode_image
 
-WORD = InputSpec("line", height=64, width=256, channels=1, fill=0.8)
-GLYPH_SIDE = 64
+WORD_SHAPE, GLYPH_SHAPE = (64, 256), (64, 64)
 
 
 class Store(Protocol):
@@ -53,3 +52,12 @@ def fit_image(file: Path | IO[bytes], height: int, width: int) -> Pixels:
         return np.pad(pixels, ((0, 0), (0, columns)), constant_values=int(pixels.mean()))
     margins = ((rows // 2, rows - rows // 2), (columns // 2, columns - columns // 2))
     return np.pad(pixels, margins, constant_values=int(np.median(pixels[[0, -1]])))
+
+
+def measured_spec(part: Part) -> InputSpec:
+    """Record how much of the frame tall letters take up, so that identification can scale its own alike."""
+    sample = np.stack([part.store[index] for index in part.indices[:: len(part.indices) // 2000 + 1]])
+    ink = np.abs(sample.astype(np.int16) - sample[:, :1, :1]) > 96
+    fill = round(max(float(np.quantile(ink.any(2).mean(1), 0.6)), 0.2), 3)
+    _, height, width = sample.shape
+    return InputSpec("line" if width > height else "glyph", height, width, 1, fill)

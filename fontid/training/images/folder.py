@@ -10,11 +10,10 @@ import numpy as np
 
 from fontid.arrays import Integers, Pixels
 from fontid.errors import InputError
-from fontid.model.manifest import InputSpec
 from fontid.reading.pages import IMAGE_SUFFIXES, decode_image
 from fontid.terminal import notice, track
 from fontid.training.cache import cached_folder
-from fontid.training.images.dataset import GLYPH_SIDE, WORD, ImageSet, Part, fit_image
+from fontid.training.images.dataset import GLYPH_SHAPE, WORD_SHAPE, ImageSet, Part, fit_image, measured_spec
 from fontid.training.images.names import parse_class
 from fontid.training.parallel import parallel_map
 
@@ -75,7 +74,7 @@ def read_folder(folder: Path, files: list[Path], seed: int) -> ImageSet:
             "digest": hashlib.sha256(os.fsencode(listing)).hexdigest(),
         },
     }
-    spec = WORD if shape[1] > shape[0] else InputSpec("glyph", *shape, 1, _tall_glyph_share(train))
+    spec = measured_spec(train)
     return ImageSet(spec, tuple(map(parse_class, members)), train, validation, {"test": test}, description)
 
 
@@ -125,7 +124,7 @@ def _input_shape(images: list[Path]) -> tuple[int, int]:
         except InputError:
             continue
         aspects.append(width / height)
-    return (WORD.height, WORD.width) if aspects and np.median(aspects) > 1.6 else (GLYPH_SIDE, GLYPH_SIDE)
+    return WORD_SHAPE if aspects and np.median(aspects) > 1.6 else GLYPH_SHAPE
 
 
 def _split(store: Decoded, members: dict[str, list[int]], seed: int) -> list[Part]:
@@ -139,10 +138,3 @@ def _split(store: Decoded, members: dict[str, list[int]], seed: int) -> list[Par
         Part(store, np.concatenate(part), np.repeat(np.arange(len(part)), [len(piece) for piece in part]))
         for part in zip(*pieces)
     ]
-
-
-def _tall_glyph_share(part: Part) -> float:
-    """How much of the frame a capital takes up, so that identification can scale its glyphs alike."""
-    sample = np.stack([part.store[index] for index in part.indices[:: len(part.indices) // 2000 + 1]])
-    ink = np.abs(sample.astype(int) - sample[:, :1, :1]) > 96
-    return round(max(float(np.quantile(ink.any(2).mean(1), 0.6)), 0.2), 3)
