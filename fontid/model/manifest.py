@@ -106,7 +106,8 @@ class Manifest:
 
 
 def _with_tuples(record: dict[str, Any]) -> dict[str, Any]:
-    def frozen(value: Any) -> Any:
-        return tuple(map(frozen, value)) if isinstance(value, list) else value
-
-    return {key: frozen(value) for key, value in record.items()}
+    """JSON has only lists. `styles` is the one field that nests them."""
+    fields = {key: tuple(value) if type(value) is list else value for key, value in record.items()}
+    if "styles" in fields:
+        fields["styles"] = tuple(map(tuple, fields["styles"]))
+    return fields
