@@ -6,6 +6,7 @@ Each kind gets a folder of images with a labels.csv (file, family, weight, itali
 """
 
 import argparse
+import contextlib
 import csv
 import html
 import io
@@ -25,6 +26,10 @@ WORDS = [
     word for word in Path("/usr/share/dict/words").read_text().split() if word.isalpha() and word.isascii()
 ]
 SHORT = "the of and to in is that for it with as was on be by at this from or are".split()  # noqa: SIM905
+
+
+class RefusedFontError(Exception):
+    """Chromium has drawn a fallback font in place of a file that it finds faulty."""
 
 
 class Studio:
@@ -66,6 +71,8 @@ class Studio:
         box = self.page.evaluate(
             "document.fonts.ready.then(() => document.querySelector('div').getBoundingClientRect())"
         )
+        if self.page.evaluate("[...document.fonts][0].status") != "loaded":
+            raise RefusedFontError
         shot = self.page.screenshot(clip={name: box[name] for name in ("x", "y", "width", "height")})
         return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), np.float32)
 
@@ -100,6 +107,12 @@ class Studio:
             ".jpg", image.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, quality]
         )
         return cv2.imdecode(encoded, cv2.IMREAD_COLOR), homography
+
+    def case(self, kind):
+        for _ in range(50):
+            with contextlib.suppress(RefusedFontError):
+                return getattr(self, kind)()
+        raise SystemExit("Chromium refuses these fonts")
 
     def lines(self):
         face = self.face(popular=True)
@@ -167,7 +180,7 @@ def main():
             (args.out / kind).mkdir(parents=True, exist_ok=True)
             rows = [("file", "family", "weight", "italic", "x", "y")]
             for number in range(args.count if kind in ("lines", "words") else args.count // 4):
-                image, labels = getattr(studio, kind)()
+                image, labels = studio.case(kind)
                 name = f"{number:04}.png"
                 Image.fromarray(image.astype(np.uint8)).save(args.out / kind / name, compress_level=1)
                 rows += [
