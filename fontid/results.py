@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+Status = Literal["ok", "look-alikes", "other-script"]
+
 _WEIGHT_NAMES = ("Thin", "ExtraLight", "Light", "Regular", "Medium", "SemiBold", "Bold", "ExtraBold", "Black")
 
 
@@ -44,7 +46,7 @@ class Font:
     regions: tuple[Region, ...]
     matches: tuple[Match, ...]
     # "look-alikes": the font is probably outside the catalogue. "other-script": the text is not Latin.
-    status: Literal["ok", "look-alikes", "other-script"] = "ok"
+    status: Status = "ok"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """From a family's pooled evidence to the matches that users see."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -10,10 +9,9 @@ from fontid.matching.catalogue import Catalogue
 from fontid.matching.evidence import Evidence
 from fontid.matching.grouping import Family
 from fontid.model.manifest import FontClass
-from fontid.results import Match, style_name
+from fontid.results import Match, Status, style_name
 from fontid.typefaces.commercial import stands_in_for
 
-Status = Literal["ok", "look-alikes", "other-script"]
 # What is left of the confidence when the text is in a script that the model does not know.
 _OTHER_SCRIPT_TRUST = 0.05
 

@@ -19,6 +19,7 @@ from fontid.reading.pages import Raster
 from fontid.results import Font, Match, Page
 from fontid.storage import replacing
 from fontid.terminal import printable
+from fontid.typefaces.faces import nearest_face
 from fontid.typefaces.specimens import Specimens, draw_specimen
 from fontid.vision.detector import resized
 
@@ -84,9 +85,7 @@ class Report(writer.Writer):
         weight, italic = match.weight or 400, bool(match.italic)
         if added := self._catalogue.added_faces.get(number):
             faces = (entry.face for entry in added)
-            picture = draw_specimen(
-                min(faces, key=lambda face: (face.italic != italic, abs(face.weight - weight)))
-            )
+            picture = draw_specimen(nearest_face(faces, weight, italic))
         elif not (picture := self._stored.nearest(number, weight, italic) or b""):
             return None
         return self._specimens.setdefault(picture, len(self._specimens) + 1)

@@ -3,6 +3,7 @@
 import io
 import itertools
 import string
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -34,6 +35,15 @@ class Face:
 
     def varied(self, **axes: float) -> "Face":
         return replace(self, variations=tuple((dict(self.variations) | axes).items()))
+
+
+def style_distance(style: tuple[int, bool], wanted: tuple[int, bool]) -> tuple[bool, int]:
+    """A sort key for (weight, italic) pairs: the right slant counts for more than the nearest weight."""
+    return style[1] != wanted[1], abs(style[0] - wanted[0])
+
+
+def nearest_face(faces: Iterable[Face], weight: int, italic: bool) -> Face:
+    return min(faces, key=lambda face: style_distance((face.weight, face.italic), (weight, italic)))
 
 
 def font_files(folder: Path) -> list[Path]:

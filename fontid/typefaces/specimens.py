@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from fontid.typefaces.drawing import draw_text
-from fontid.typefaces.faces import Face, drawable
+from fontid.typefaces.faces import Face, drawable, style_distance
 
 _TEXT = "Ragged Quays 27"
 _SIZE = 40
@@ -55,4 +55,4 @@ class Specimens:
         styles = self._styles.get(number)
         if not styles:
             return None
-        return styles[min(styles, key=lambda style: (style[1] != italic, abs(style[0] - weight)))]
+        return styles[min(styles, key=lambda style: style_distance(style, (weight, italic)))]

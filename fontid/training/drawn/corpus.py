@@ -10,7 +10,7 @@ from fontid.errors import InputError
 from fontid.model.manifest import FontClass
 from fontid.training.textfiles import read_table
 from fontid.typefaces.commercial import stands_in_for
-from fontid.typefaces.faces import Face, axis_ranges, font_files, read_faces
+from fontid.typefaces.faces import Face, axis_ranges, font_files, nearest_face, read_faces
 
 OTHER_SCRIPTS_FOLDER = "other-scripts"
 # Families without a rank count as moderately popular, and stand-ins for Arial or Times as very popular.
@@ -111,7 +111,7 @@ def _face_shares(members: list[Face], lead: str) -> dict[Face, float]:
 def _representatives(faces: list[Face]) -> list[Face]:
     """The faces nearest to regular, bold, italic, light and black."""
     nearest = (
-        min(faces, key=lambda face: (face.italic != italic, abs(face.weight - weight)))
+        nearest_face(faces, weight, italic)
         for weight, italic in ((400, False), (700, False), (400, True), (200, False), (900, False))
     )
     return list(dict.fromkeys(nearest))
