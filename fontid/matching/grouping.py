@@ -11,7 +11,7 @@ import numpy as np
 from fontid.arrays import Floats, Quad, softmax
 from fontid.matching.evidence import Evidence
 from fontid.model.manifest import Content
-from fontid.vision.survey import Sighting
+from fontid.vision.sighting import Sighting
 
 # For grouping, evidence counts less than for ranking: capitals, figures and small sizes shift the scores.
 _TRUST, _CORRELATION = 0.8, 0.35

@@ -16,6 +16,8 @@ REFERENCES_FILE = "references.npz"
 CALIBRATION_FILE = "calibration.json"
 
 WEIGHTS = (100, 200, 300, 400, 500, 600, 700, 800, 900)
+# How a line's contrast is shown to a network.
+GROUND_GREY, INK_GREY = 220, 40
 # A cosine head's scores are cosines times this.
 COSINE_SCALE = 30.0
 
@@ -62,7 +64,7 @@ class Architecture:
     # The size of a cosine head's embedding; 0 gives the paper's linear head.
     embedding: int = 0
     traits: bool = False
-    # Whether the network sees a line's colours beside its contrast. They help only once it has learned a lot.
+    # Whether a stored network takes a line's colours in place of its contrast. The trainer makes none that do.
     colour: bool = False
 
 

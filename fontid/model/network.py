@@ -44,6 +44,8 @@ class Network:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
     def read(self, windows: Pixels) -> Readings:
+        """A model that takes colour may be given grey windows too."""
+        windows = np.broadcast_to(windows, (*windows.shape[:3], self.manifest.input.channels))
         results = [
             self._session.run(None, {"pixels": np.ascontiguousarray(windows[start : start + _BATCH])})
             for start in range(0, len(windows), _BATCH)

@@ -1,6 +1,7 @@
 """Per-sample random numbers, shaped to broadcast over batch × channel × height × width."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -22,3 +23,17 @@ class Dice:
 
     def chance(self, probability: float | Tensor) -> Tensor:
         return self.uniform() < probability
+
+    def sometimes(
+        self, probability: float | Tensor, effect: Callable[..., Tensor], images: Tensor, *others: Tensor
+    ) -> Tensor:
+        """Replace some of `images`, perhaps in place, with `effect(dice, images, *others)`."""
+        chosen = self.chance(probability)
+        if self.device.type != "cpu":
+            # An accelerator would wait longer for the count of the chosen than it takes to do them all.
+            return torch.where(chosen, effect(self, images, *others), images)
+        rows = chosen.flatten().nonzero().flatten()
+        if len(rows):
+            parts = (tensor.index_select(0, rows) for tensor in (images, *others))
+            images.index_copy_(0, rows, effect(Dice(len(rows), self.device), *parts))
+        return images

@@ -57,7 +57,7 @@ def evaluate(data: Path, network: Network) -> dict[str, Accuracy]:
 
 
 def _shape(spec: InputSpec) -> str:
-    return f"{spec.height} × {spec.width} {'colour' if spec.channels == 3 else 'grey'}"
+    return f"{spec.height} × {spec.width}"
 
 
 def _measure(network: Network, batches: Iterable[Batch], labels: Integers) -> Accuracy:

@@ -35,10 +35,9 @@ class HEBlock(nn.Module):
 class Normalise(nn.Module):
     """From uint8 pixels to the backbone's input."""
 
-    def __init__(self, spec: InputSpec, colour: bool) -> None:
+    def __init__(self, spec: InputSpec) -> None:
         super().__init__()
         self.is_line = spec.unit == "line"
-        self.channels = 4 if colour and spec.channels == 3 else 1
         self.middle = slice(spec.height // 3, spec.height * 2 // 3)
 
     def forward(self, pixels: Tensor) -> Tensor:
@@ -46,24 +45,16 @@ class Normalise(nn.Module):
         if not self.is_line:
             return 1 - 2 * images
         images = images - images.mean((2, 3), keepdim=True)
-        # A line's middle rows hold the most ink, so their colour shows which way the ink lies, whether it is
-        # lighter, darker or only of another hue.
-        towards_ink = images[:, :, self.middle].mean((2, 3), keepdim=True)
-        towards_ink = towards_ink / ((towards_ink * towards_ink).sum(1, keepdim=True) + 1e-12).sqrt()
-        contrast = self._standardise((images * towards_ink).sum(1, keepdim=True))
-        # At full strength, the colours would drown the contrast and slow the start of training.
-        return contrast if self.channels == 1 else torch.cat([contrast, 0.25 * self._standardise(images)], 1)
-
-    @staticmethod
-    def _standardise(images: Tensor) -> Tensor:
-        return images / ((images * images).mean((1, 2, 3), keepdim=True) + 1e-4).sqrt()
+        # A line's middle rows hold the most ink, so they show whether it is lighter or darker.
+        images = torch.where(images[:, :, self.middle].mean((2, 3), keepdim=True) < 0, -images, images)
+        return images / ((images * images).mean((2, 3), keepdim=True) + 1e-4).sqrt()
 
 
 class HENet(nn.Module):
     def __init__(self, architecture: Architecture, spec: InputSpec, classes: int) -> None:
         super().__init__()
-        self.normalise = Normalise(spec, architecture.colour)
-        self.backbone, width = _backbone(architecture, self.normalise.channels)
+        self.normalise = Normalise(spec)
+        self.backbone, width = _backbone(architecture)
         self.cosine = architecture.embedding > 0
         self.embed = nn.Linear(width, architecture.embedding, bias=False) if self.cosine else nn.Identity()
         self.head = nn.Conv2d(architecture.embedding or width, classes, 1, bias=False)
@@ -94,17 +85,17 @@ def _convolution(inputs: int, outputs: int, size: int, stride: int = 1) -> list[
     return [nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False), nn.BatchNorm2d(outputs)]
 
 
-def _backbone(architecture: Architecture, channels: int) -> tuple[nn.Sequential, int]:
+def _backbone(architecture: Architecture) -> tuple[nn.Sequential, int]:
     width, patch = architecture.widths[0], architecture.patch
     if patch:
         layers = [
             nn.PixelUnshuffle(patch),
-            *_convolution(channels * patch**2, width, 3),
+            *_convolution(patch**2, width, 3),
             nn.ReLU(inplace=True),
         ]
     else:
         # The stock stem without its pooling, which would leave 2 × 2 maps of a character.
-        layers = [*_convolution(channels, width, 7, 2), nn.ReLU(inplace=True)]
+        layers = [*_convolution(1, width, 7, 2), nn.ReLU(inplace=True)]
 
     block = Bottleneck if architecture.bottleneck else BasicBlock
     for stage, (planes, depth) in enumerate(zip(architecture.widths, architecture.depths)):

@@ -104,6 +104,7 @@ class Trainer:
             hardware.world_size,
             augmentation=recipe.augmentation,
             compile=hardware.is_cuda and long_run and importlib.util.find_spec("triton") is not None,
+            from_scratch=not recipe.start_from,
         )
 
     def _objective(self, compiled: bool) -> nn.Module:

@@ -102,5 +102,5 @@ def choose_recipe(settings: Settings, source: Source, hardware: Hardware) -> Rec
         seed=settings.seed or 0,
         batch_size=settings.batch_size or batch_size,
         dropout=settings.dropout or 0.0,
-        hide_from=0.0 if paper or accelerated or settings.start_from else _LATE_HIDING,
+        hide_from=0.0 if paper or accelerated else _LATE_HIDING,
     )

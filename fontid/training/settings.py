@@ -11,7 +11,7 @@ BACKBONES = {
     for architecture in (
         Architecture("slim", 4, False, (32, 64, 128), (1, 1, 1), embedding=128),
         Architecture("small", 4, False, (32, 96, 192), (1, 1, 1), embedding=192),
-        Architecture("base", 4, False, (96, 192, 384), (2, 2, 2), embedding=256, colour=True),
+        Architecture("base", 4, False, (96, 192, 384), (2, 2, 2), embedding=256),
         Architecture("fine", 2, False, (64, 128, 256, 384), (2, 2, 2, 2), embedding=256),
         Architecture("resnet18", 0, False, _RESNET_WIDTHS, (2, 2, 2, 2), embedding=256),
         Architecture("resnet34", 0, False, _RESNET_WIDTHS, (3, 4, 6, 3), embedding=256),

@@ -39,6 +39,7 @@ class Feed(NamedTuple):
     world_size: int = 1
     augmentation: float = 0.0
     compile: bool = False
+    from_scratch: bool = True
 
 
 class Source(ABC):

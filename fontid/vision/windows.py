@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fontid.arrays import Floats, Pixels
-from fontid.model.manifest import Manifest
+from fontid.model.manifest import GROUND_GREY, INK_GREY, Manifest
 from fontid.vision.glyphs import STRIP_FILL, STRIP_ROWS, cut_glyphs
 from fontid.vision.ink import ink_contrast
 from fontid.vision.lines import Line
@@ -26,9 +26,8 @@ def line_windows(pixels: Pixels, line: Line, manifest: Manifest) -> Windows:
         return Windows(*cut_glyphs(cut(pixels, line, STRIP_ROWS, STRIP_FILL), spec))
     strip = cut(pixels, line, spec.height, spec.fill)
     if spec.channels == 1 or not manifest.architecture.colour:
-        # This network sees only one contrast, and a whole line shows the best one better than a window does.
-        grey = (220 - 180 * ink_contrast(strip)).clip(0, 255).astype(np.uint8)
-        strip = np.repeat(grey[..., None], spec.channels, axis=2)
+        grey = GROUND_GREY + ink_contrast(strip) * (INK_GREY - GROUND_GREY)
+        strip = grey.clip(0, 255).astype(np.uint8)[..., None]
     return _cover(strip, spec.width)
 
 

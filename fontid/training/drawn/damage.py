@@ -1,4 +1,8 @@
-"""From clean ink coverage to what a screen, a scanner or a camera delivers."""
+"""From clean ink coverage to what a screen, a scanner or a camera delivers.
+
+Images here are contrast, about 0 for the ground and 1 for the ink, since that is all that identification
+keeps of a line's colours.
+"""
 
 from typing import NamedTuple
 
@@ -21,17 +25,16 @@ class Medium(NamedTuple):
     @classmethod
     def draw(cls, dice: Dice, mostly_photos: Tensor) -> "Medium":
         roll = dice.uniform() ** torch.where(mostly_photos, 0.25, 1.0)
-        return cls(roll < 0.36, (roll >= 0.36) & (roll < 0.68), roll >= 0.68)
+        return cls(roll < 0.32, (roll >= 0.32) & (roll < 0.64), roll >= 0.64)
 
     def pick(self, screen: Tensor | float, paper: Tensor | float, photo: Tensor | float) -> Tensor:
         return self.screen * screen + self.paper * paper + self.photo * photo
 
 
-def damage(ink: Tensor, medium: Medium, grounds: Tensor, dice: Dice) -> Tensor:
-    """Return RGB windows between 0 and 1."""
+def damage(ink: Tensor, medium: Medium, grounds: Tensor, no_text: Tensor, dice: Dice) -> Tensor:
     size = (ink.shape[2] // SUPERSAMPLING, ink.shape[3] // SUPERSAMPLING)
     resolution = medium.pick(
-        dice.log_uniform(0.26, 2.0), dice.log_uniform(0.23, 1.2), dice.log_uniform(0.36, 2.5)
+        dice.log_uniform(0.26, 2.0), dice.log_uniform(0.23, 1.2), dice.log_uniform(0.4, 2.5)
     )
     softness = medium.pick(
         dice.chance(0.2) * dice.uniform(0, 0.6), dice.uniform(0.2, 1.0), dice.uniform(0, 1.0)
@@ -40,104 +43,39 @@ def damage(ink: Tensor, medium: Medium, grounds: Tensor, dice: Dice) -> Tensor:
     softness = softness / resolution.clamp(min=1) * (resolution * 2.5).clamp(max=1)
     resolution = resolution.clamp(max=1)
     shake = dice.normal(0.2).exp()
+    # Some rasterisers address each colour's third of a pixel, which smears letters sideways.
+    smear = 0.45 * (medium.screen & (resolution < 0.9) & dice.chance(0.3))
 
-    coverage = optics.reduce(
-        _spread(ink, medium, dice), size, resolution, (softness * shake, softness / shake)
-    )
-    images, contrast = _paint(
-        _rasterise(coverage, medium, resolution, dice), medium, resolution, grounds, dice
-    )
-    images = _expose(images, contrast, medium, dice)
-    images = torch.where(
-        dice.chance(medium.pick(0.04, 0.22, 0.0)), _threshold(coverage, resolution, dice), images
-    )
-    compressed = optics.compress(
-        images.clamp(0, 1), dice.log_uniform(0.12, 1.1) * (contrast * 3).clamp(max=1)
-    )
-    images = torch.where(dice.chance(medium.pick(0.2, 0.65, 0.8)), compressed, images)
-    return optics.enlarge(images.clamp(0, 1), resolution).clamp(0, 1)
+    ink = dice.sometimes(medium.pick(0.12, 0.4, 0.08), _spread, ink)
+    coverage = optics.reduce(ink, size, resolution, (softness * shake, torch.hypot(softness / shake, smear)))
+    gamma = dice.normal(medium.pick(0.28, 0.2, 0.12)).exp()
+    texture = _texture(grounds, coverage, resolution * (1 + no_text * dice.uniform(0, 30)), dice)
+    images = _paint((coverage.clamp(1e-5, 1).log() * gamma).exp(), medium, resolution, texture, dice)
+    images = dice.sometimes(no_text * 0.5, _shapes, images, texture)
+    images = dice.sometimes(medium.pick(0.02, 0.35, 0.25), _shade, images)
+    images = images + torch.randn_like(images) * medium.pick(0.0, 0.11, 0.1) * dice.uniform() ** 2
+    images = dice.sometimes(medium.pick(0.15, 0.4, 0.2), _sharpen, images)
+    images = dice.sometimes(medium.pick(0.03, 0.0, 0.3) * (resolution > 0.6), _bleed_colour, images)
+    images = dice.sometimes(medium.pick(0.04, 0.22, 0.0), _threshold, images, coverage, resolution)
+    images = dice.sometimes(medium.pick(0.2, 0.65, 0.8), _compress, images)
+    return optics.enlarge(images, resolution)
 
 
 def damage_gently(ink: Tensor, dice: Dice) -> Tensor:
-    """Return RGB windows in two plain colours, with only a loss of resolution and some noise."""
+    """Only a loss of resolution, and some noise."""
     size = (ink.shape[2] // SUPERSAMPLING, ink.shape[3] // SUPERSAMPLING)
-    parts = []
-    for part in functional.avg_pool2d(ink, SUPERSAMPLING).chunk(6):
-        resolution = min(float(torch.empty(()).uniform_(-1.1, 0.6).exp()), 1)
-        small = functional.interpolate(part, scale_factor=resolution, mode="bilinear", antialias=True)
-        parts.append(functional.interpolate(small, size, mode="bilinear"))
-    coverage = torch.cat(parts)
-    coverage = coverage + torch.randn_like(coverage) * 0.1 * dice.uniform() ** 2
-    ground = dice.uniform(0, 1, 3)
-    return torch.lerp(ground, (ground + dice.uniform(0.3, 0.7, 3)) % 1, coverage).clamp(0, 1)
+    resolution = dice.log_uniform(0.33, 1.8).clamp(max=1)
+    softness = dice.uniform(0, 0.4)
+    coverage = optics.enlarge(optics.reduce(ink, size, resolution, (softness, softness)), resolution)
+    return coverage + torch.randn_like(coverage) * 0.1 * dice.uniform() ** 2
 
 
-def _blur(images: Tensor, size: int) -> Tensor:
-    return functional.avg_pool2d(images, size, 1, size // 2, count_include_pad=False)
-
-
-def _spread(ink: Tensor, medium: Medium, dice: Dice) -> Tensor:
+def _spread(dice: Dice, ink: Tensor) -> Tensor:
     """Ink that runs or starves, stem darkening, and the faked bold of programs that lack the real one."""
-    soft = _blur(ink, 5)
     level = torch.where(dice.chance(0.8), dice.uniform(0.12, 0.5), dice.uniform(0.5, 0.62))
-    spread = ((soft - level) * 4 + 0.5).clamp(0, 1)
+    spread = ((optics.blur(ink, 5) - level) * 4 + 0.5).clamp(0, 1)
     # Swelling must not wash out hairlines, and starving only weakens them.
-    spread = torch.maximum(spread, ink * torch.where(level < 0.5, 1.0, 0.5))
-    return torch.where(dice.chance(medium.pick(0.12, 0.4, 0.08)), spread, ink)
-
-
-def _rasterise(coverage: Tensor, medium: Medium, resolution: Tensor, dice: Dice) -> Tensor:
-    """Rasterisers differ in gamma, and some address each colour's third of a pixel."""
-    gamma = dice.normal(medium.pick(0.28, 0.2, 0.12)).exp()
-    coverage = coverage.clamp(1e-5, 1) ** gamma
-    left, right = coverage.roll(1, 3) - coverage, coverage.roll(-1, 3) - coverage
-    fringes = torch.cat([left * 0.38 + right * 0.02, (left + right) * 0.12, left * 0.02 + right * 0.38], 1)
-    return coverage + fringes * (medium.screen & (resolution < 0.9) & dice.chance(0.3))
-
-
-def _paint(
-    coverage: Tensor, medium: Medium, resolution: Tensor, grounds: Tensor, dice: Dice
-) -> tuple[Tensor, Tensor]:
-    """Return coloured ink on a ground, and the contrast between them."""
-    neutral = dice.chance(medium.pick(0.55, 0.9, 0.1))
-    light = dice.uniform(0.65, 1.1) + dice.normal(0.04, 3) * dice.chance(0.6)
-    dark = dice.uniform(-0.05, 0.35) + dice.normal(0.05, 3) * dice.chance(0.6)
-    negative = dice.chance(medium.pick(0.42, 0.06, 0.5))
-    ground = torch.where(
-        neutral, torch.where(negative, dark, light), dice.uniform(0.1, 0.9) + dice.normal(0.17, 3)
-    )
-    colour = torch.where(neutral, torch.where(negative, light, dark), dice.uniform(-0.15, 1.15, 3))
-    ground, colour = ground.clamp(0, 1), colour.clamp(0, 1)
-    colour = torch.where(_length(colour - ground) < 0.13, (ground + 0.5) % 1, colour)
-    contrast = _length(colour - ground)
-
-    texture = _texture(grounds, coverage, resolution, dice)
-    strength = (
-        medium.pick(dice.chance(0.06) * 0.1, 0.07, 0.7) * dice.uniform() ** 1.5 * contrast.clamp(max=0.45)
-    )
-    tint = dice.normal(0.45, 3) * texture[:, 1:2] + dice.normal(0.3, 3) * texture[:, 2:]
-    images = ground + strength * (texture[:, :1] * (1 + dice.normal(0.25, 3)) + tint * dice.uniform(0, 1.3))
-
-    grey = coverage[:, 1:2]
-    outline = functional.max_pool2d(grey, 3, 1, 1)
-    halo = torch.where(dice.chance(0.4), outline, _blur(grey, 3).roll((2, 2), (2, 3)) * dice.uniform(0.4, 1))
-    decorated = dice.chance(medium.pick(0.03, 0.0, 0.12)) & (resolution > 0.6)
-    images = torch.lerp(images, dice.uniform(0, 1, 3) * dice.uniform(), halo * decorated)
-
-    # Highlighted code changes colour along the line; worn or lit ink changes everywhere.
-    along = torch.arange(coverage.shape[3], device=coverage.device) / resolution
-    recoloured = (along > dice.uniform(20, 110)) & dice.chance(medium.pick(0.12, 0.0, 0.02))
-    colour = colour + recoloured * (
-        dice.normal(0.3, 3) * contrast - (colour - ground) * dice.uniform(0, 0.45)
-    )
-    colour = colour + texture[:, 2:] * contrast * dice.chance(medium.pick(0.02, 0.4, 0.25)) * dice.uniform(
-        0, 0.15
-    )
-    return torch.lerp(images.clamp(0, 1), colour.clamp(0, 1), coverage), contrast
-
-
-def _length(colour: Tensor) -> Tensor:
-    return colour.square().mean(1, keepdim=True).sqrt()
+    return torch.maximum(spread, ink * torch.where(level < 0.5, 1.0, 0.5))
 
 
 def _texture(grounds: Tensor, like: Tensor, resolution: Tensor, dice: Dice) -> Tensor:
@@ -146,31 +84,68 @@ def _texture(grounds: Tensor, like: Tensor, resolution: Tensor, dice: Dice) -> T
     x = torch.arange(width, device=like.device)
     zoom = dice.log_uniform(0.2, 1.5) / resolution.sqrt() * 2 / grounds.shape[-1]
     angle = dice.uniform(0, 6.3) * dice.chance(0.7)
-    u = dice.uniform(-0.9, 0.9) + zoom * (x * angle.cos() - y * angle.sin())
-    v = dice.uniform(-0.9, 0.9) + zoom * (x * angle.sin() + y * angle.cos())
-    grid = torch.stack([u, v], -1).view(1, count * height, width, 2)
-    sampled = functional.grid_sample(grounds[None], grid, padding_mode="border", align_corners=False)
-    return sampled.view(3, count, height, width).transpose(0, 1)
+    across, down = zoom * angle.cos(), zoom * angle.sin()
+    u = (dice.uniform(-0.9, 0.9) + x * across) - y * down
+    v = (dice.uniform(-0.9, 0.9) + x * down) + y * across
+    grid = torch.cat([u, v], 1).permute(0, 2, 3, 1)
+    return functional.grid_sample(grounds.expand(count, 1, -1, -1), grid, "bilinear", "border", False)
 
 
-def _expose(images: Tensor, contrast: Tensor, medium: Medium, dice: Dice) -> Tensor:
-    """Uneven light, the edge of a shadow, sensor noise and a phone's sharpening."""
+def _paint(coverage: Tensor, medium: Medium, resolution: Tensor, texture: Tensor, dice: Dice) -> Tensor:
+    strength = medium.pick(dice.chance(0.06) * 0.1, 0.07, 0.5) * dice.uniform() ** 1.5
+    # What is left of a picture once its colours are told from the ink's is plain, with some patches.
+    floor = torch.where(dice.chance(0.35), dice.uniform(0, 1), -9)
+    ground = (torch.maximum(texture, floor) - floor.clamp(min=0)) * strength
+    ground = dice.sometimes(medium.pick(0.03, 0.0, 0.12) * (resolution > 0.6), _decorate, ground, coverage)
+
+    # Highlighted code changes colour along the line; worn or lit ink changes everywhere.
+    along = torch.arange(coverage.shape[3], device=coverage.device) / resolution
+    recoloured = (along > dice.uniform(20, 110)) & dice.chance(medium.pick(0.12, 0.0, 0.02))
+    wear = dice.chance(medium.pick(0.02, 0.4, 0.25)) * dice.uniform(0, 0.15)
+    return torch.lerp(ground, (1 + recoloured * dice.uniform(-0.6, 0.3)) + texture.flip(3) * wear, coverage)
+
+
+def _decorate(dice: Dice, ground: Tensor, coverage: Tensor) -> Tensor:
+    """An outline or a drop shadow."""
+    soft = optics.blur(coverage, 3)
+    shadow = soft.roll((2, 2), (2, 3)) * dice.uniform(0.4, 1)
+    halo = torch.where(dice.chance(0.4), (soft * 3).clamp(max=1), shadow)
+    return torch.lerp(ground, dice.uniform(-1, 0.8), halo)
+
+
+def _shapes(dice: Dice, _: Tensor, texture: Tensor) -> Tensor:
+    """Solid shapes on a plain ground, which a detector takes for letters."""
+    return ((texture - texture.mean((2, 3), keepdim=True) - dice.uniform(0, 0.5)) * 8).clamp(0, 1)
+
+
+def _shade(dice: Dice, images: Tensor) -> Tensor:
+    """Uneven light, or the edge of a shadow."""
     y = torch.arange(images.shape[2], device=images.device).view(-1, 1)
     x = torch.arange(images.shape[3], device=images.device)
     edge = torch.sigmoid((x - dice.uniform(0, 100) + y * dice.normal(1.5)) / dice.log_uniform(1.5, 60))
-    images = images * (1 - edge * dice.chance(medium.pick(0.02, 0.35, 0.25)) * dice.uniform(0, 0.55))
-
-    noise = torch.randn_like(images[:, :1]) + torch.randn_like(images) * dice.uniform(0, 0.7)
-    images = images + noise * medium.pick(0.0, 0.11, 0.1) * dice.uniform() ** 2 * contrast
-    sharpening = dice.chance(medium.pick(0.15, 0.4, 0.2)) * dice.uniform(-0.3, 1.3)
-    return images + sharpening * (images - _blur(images, 3))
+    black = torch.where(dice.chance(0.7), dice.uniform(1, 1.8), dice.uniform(-1, 0))
+    return torch.lerp(images, black, edge * dice.uniform(0, 0.5))
 
 
-def _threshold(coverage: Tensor, resolution: Tensor, dice: Dice) -> Tensor:
+def _sharpen(dice: Dice, images: Tensor) -> Tensor:
+    return images + dice.uniform(-0.3, 1.3) * (images - optics.blur(images, 3))
+
+
+def _bleed_colour(dice: Dice, images: Tensor) -> Tensor:
+    """JPEG and video keep colour at half the resolution of brightness."""
+    coarse = _compress(dice, functional.avg_pool2d(images, 2))
+    return torch.lerp(images, functional.interpolate(coarse, scale_factor=2, mode="bilinear"), dice.uniform())
+
+
+def _compress(dice: Dice, images: Tensor) -> Tensor:
+    return optics.compress(images, dice.log_uniform(0.18, 2.2))
+
+
+def _threshold(dice: Dice, _: Tensor, coverage: Tensor, resolution: Tensor) -> Tensor:
     """A bitonal scan, with ragged edges and specks."""
     noisy = coverage + torch.randn_like(coverage) * dice.uniform() ** 2 * 0.13
     # Scanners adapt to faint print, which would otherwise vanish.
     peak = coverage.amax((2, 3), keepdim=True).clamp(min=0.3)
     level = (0.58 - dice.uniform() * 0.45 * (resolution + 0.25).clamp(max=1)) * peak
     specks = torch.rand_like(coverage) < dice.chance(0.2) * 0.003
-    return 1 - ((noisy > level) | specks).float()
+    return ((noisy > level) | specks).float()

@@ -10,31 +10,31 @@ _TILES_PER_SIDE = 8
 
 
 def draw_grounds() -> Floats:
-    """Return one large mosaic, 3 × height × width, each tile with mean 0 and deviation 1."""
+    """Return one large mosaic, each tile with mean 0 and deviation 1."""
     rng = np.random.default_rng(0)
     painters = (_leaves, _leaves, _leaves, _streaks, _streaks, _clouds, _clouds, _bricks)
     rows = [
         np.hstack([_finish(painters[index](rng), rng) for index in rng.permutation(len(painters))])
         for _ in range(_TILES_PER_SIDE)
     ]
-    return np.ascontiguousarray(np.vstack(rows).transpose(2, 0, 1), np.float32)
+    return np.vstack(rows)
 
 
 def _finish(tile: Pixels, rng: np.random.Generator) -> Floats:
     textured = tile + (_clouds(rng) - 128.0) * rng.uniform(0.1, 0.7)
     blurred = cv2.GaussianBlur(textured.astype(np.float32), (0, 0), 0.4 + 2.5 * rng.random() ** 3)
-    return np.asarray((blurred - blurred.mean((0, 1))) / blurred.std((0, 1)))
+    return np.asarray((blurred - blurred.mean()) / blurred.std())
 
 
-def _colour(rng: np.random.Generator) -> list[int]:
-    return [int(value) for value in rng.integers(0, 256, 3)]
+def _shade(rng: np.random.Generator) -> int:
+    return int(rng.integers(256))
 
 
 def _clouds(rng: np.random.Generator) -> Pixels:
     roughness = rng.uniform(0.1, 0.9)
-    total = np.zeros((_TILE, _TILE, 3), np.float32)
+    total = np.zeros((_TILE, _TILE), np.float32)
     for size in (4, 8, 16, 32, 64, 128, 256):
-        octave = rng.standard_normal((size, size, 3), np.float32)
+        octave = rng.standard_normal((size, size), np.float32)
         total += cv2.resize(octave, (_TILE, _TILE), interpolation=cv2.INTER_CUBIC) * size**-roughness
     return np.asarray((128 + 45 * total / total.std()).clip(0, 255), np.uint8)
 
@@ -46,7 +46,7 @@ def _leaves(rng: np.random.Generator) -> Pixels:
     for _ in range(int(3000 / smallest**1.6)):
         radius = min(smallest * rng.random() ** -0.6, 100)
         corners = rng.uniform(0, _TILE, 2) + rng.normal(0, radius, (rng.integers(3, 9), 2))
-        cv2.fillConvexPoly(tile, cv2.convexHull(corners.astype(np.int32)), _colour(rng), cv2.LINE_AA)
+        cv2.fillConvexPoly(tile, cv2.convexHull(corners.astype(np.int32)), _shade(rng), cv2.LINE_AA)
     return tile
 
 
@@ -59,16 +59,16 @@ def _streaks(rng: np.random.Generator) -> Pixels:
         reach = rng.uniform(10, 120) * np.array([np.cos(angle), np.sin(angle)])
         bend = start + rng.normal(0, 4, 2)
         points = np.array([start - reach, bend, start + reach], np.int32)
-        cv2.polylines(tile, [points], False, _colour(rng), int(rng.integers(1, 4)), cv2.LINE_AA)
+        cv2.polylines(tile, [points], False, _shade(rng), int(rng.integers(1, 4)), cv2.LINE_AA)
     return tile
 
 
 def _bricks(rng: np.random.Generator) -> Pixels:
-    tile = np.full((_TILE, _TILE, 3), _colour(rng), np.uint8)
+    tile = np.full((_TILE, _TILE), _shade(rng), np.uint8)
     height, width, joint = int(rng.integers(8, 30)), int(rng.integers(8, 64)), int(rng.integers(2, 6))
-    brick, stagger = np.array(_colour(rng)), int(rng.choice([0, width // 2]))
+    brick, stagger = _shade(rng), int(rng.choice([0, width // 2]))
     for row, top in enumerate(range(0, _TILE, height)):
         for left in range(-(row % 2) * stagger, _TILE, width):
-            shade = (brick + rng.normal(0, 15)).tolist()
+            shade = brick + rng.normal(0, 15)
             cv2.rectangle(tile, (left, top), (left + width - joint, top + height - joint), shade, -1)
     return tile

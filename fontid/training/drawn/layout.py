@@ -63,22 +63,25 @@ class Layout(nn.Module):
         y, x = y.view(1, 1, -1, 1) - height / 2, x.view(1, 1, 1, -1)
         along = x / width * 2 - 1
         creases = torch.sin(x * dice.uniform(0.03, 0.15) + dice.uniform(0, 2 * math.pi)) * dice.normal(0.35)
-        y = y - offset * height - slope * (x - width / 2) + warped * (along**2 * dice.normal(0.8) + creases)
-        y = y * (1 + warped * along * dice.normal(0.025))
         # Hinting moves the x-height and baseline to whole pixels.
-        y = y + ~warped * dice.normal(0.4) * torch.sin(
-            y * dice.uniform(0.15, 0.3) + dice.uniform(0, 2 * math.pi)
-        )
+        phase = y * dice.uniform(0.15, 0.3) + dice.uniform(0, 2 * math.pi)
+        y = y + ~warped * dice.normal(0.4) * phase.sin()
+        middle = offset * height + slope * (x - width / 2) - warped * (along**2 * dice.normal(0.8) + creases)
+        y = (y - middle).mul_(1 + warped * along * dice.normal(0.025))
 
         start = torch.where(short | dice.chance(0.3), dice.uniform(-14, 0), dice.uniform(0, 20))
-        u, v = (x + start + y * (slant + lean)) * zoom * stretch, y * zoom
-        ink = self._sample(canvas, u, v, top, bottom, dice)
-        ink = torch.maximum(ink, _rules(x, v / (bottom - top).clamp(min=20), dice))
+        u, v = (y * (slant + lean)).add_(x + start).mul_(zoom * stretch), y * zoom
+        ink = _sample(canvas, u, v + (top + bottom) / 2)
+        ink = dice.sometimes(0.4, _add_neighbours, ink, canvas, u, v, top, bottom)
+        ink = dice.sometimes(0.1, _add_rule, ink, v, (bottom - top).clamp(min=20))
+        ink = dice.sometimes(0.04, _add_border, ink)
 
         # Past a short line's end, and past the edge of a closely cut image, there is no picture.
         x, y = x[..., ::SUPERSAMPLING], y[..., ::SUPERSAMPLING, ::SUPERSAMPLING]
         end = (right / (zoom * stretch) - start + dice.uniform(2, 12)).clamp(min=12)
-        edge = height * self.spec.fill * size * dice.uniform(0.5, 0.8) + 100 * dice.chance(0.85)
+        edge = height * self.spec.fill * size * dice.uniform(0.5, 0.8) + 100 * dice.chance(
+            0.85 - 0.15 * warped
+        )
         framing = [value / unit for value, unit in zip((size.log(), offset, slope, lean), FRAMING_UNITS)]
         return Crop(ink, (x < end) & (y.abs() < edge), torch.cat(framing, 1).flatten(1))
 
@@ -104,7 +107,8 @@ class Layout(nn.Module):
             (offsets >= 0) & (offsets < widths[:, :, None]), starts[:, :, None] + offsets, 0
         )
         layers = sources.view(len(faces), -1, _LAYERS, _CANVAS_WIDTH).amax(1)
-        canvas = self.columns[layers].amax(1, keepdim=True) / 255
+        canvas = self.columns.index_select(0, layers.flatten()).view(*layers.shape, ROWS)
+        canvas = canvas.amax(1, keepdim=True) / 255
 
         # A line's height comes from all of its letters, even those outside the window.
         measured = (slots < count) & (slots < dice.uniform(4, 30).view(-1, 1))
@@ -113,21 +117,30 @@ class Layout(nn.Module):
         right = ((lefts + widths) * (widths > 0)).amax(1)
         return canvas, top.view(-1, 1, 1, 1), bottom.view(-1, 1, 1, 1), right.view(-1, 1, 1, 1)
 
-    def _sample(
-        self, canvas: Tensor, u: Tensor, v: Tensor, top: Tensor, bottom: Tensor, dice: Dice
-    ) -> Tensor:
-        """Read the canvas at column `u` and `v` rows below the line's middle, with lines above and below."""
-        pitch = (bottom - top).clamp(min=44) * dice.uniform(0.98, 1.35)
-        neighbour = (v / pitch).round() * dice.chance(0.4)
-        u = u + neighbour.abs() * dice.uniform(20, 90) + neighbour * 15
-        v = v - neighbour * pitch + (top + bottom) / 2
-        grid = torch.stack([v / ROWS * 2 - 1, u / _CANVAS_WIDTH * 2 - 1], -1)[:, 0]
-        return functional.grid_sample(canvas, grid, align_corners=False)
+
+def _sample(canvas: Tensor, columns: Tensor, rows: Tensor) -> Tensor:
+    grid = torch.cat([rows.mul(2 / ROWS), columns.mul(2 / _CANVAS_WIDTH)], 1).sub_(1)
+    return functional.grid_sample(canvas, grid.permute(0, 2, 3, 1), align_corners=False)
 
 
-def _rules(x: Tensor, y: Tensor, dice: Dice) -> Tensor:
-    """Underlines, ruled paper and table borders. `y` counts in line heights from the middle."""
+def _add_neighbours(
+    dice: Dice, ink: Tensor, canvas: Tensor, u: Tensor, v: Tensor, top: Tensor, bottom: Tensor
+) -> Tensor:
+    """The lines above and below, taken from other parts of the same one. `v` counts from its middle."""
+    pitch = (bottom - top).clamp(min=44) * dice.uniform(0.98, 1.35)
+    side = v.sign()
+    others = _sample(canvas, u + dice.uniform(20, 90) + side * 15, v - side * pitch + (top + bottom) / 2)
+    return torch.maximum(ink, others)
+
+
+def _add_rule(dice: Dice, ink: Tensor, v: Tensor, height: Tensor) -> Tensor:
+    """An underline, or ruled paper."""
     level = dice.uniform(0.3, 0.65) * torch.where(dice.chance(0.7), 1, -1.3)
-    across = ((y - level).abs() < dice.uniform(0.012, 0.04)) & dice.chance(0.1)
-    down = ((x - dice.uniform(0, 128)).abs() < dice.uniform(0.4, 1.2)) & dice.chance(0.04)
-    return (across | down) * dice.uniform(0.2, 1.4).clamp(max=1)
+    rule = (v / height - level).abs() < dice.uniform(0.012, 0.04)
+    return torch.maximum(ink, rule * dice.uniform(0.2, 1.4).clamp(max=1))
+
+
+def _add_border(dice: Dice, ink: Tensor) -> Tensor:
+    x = torch.arange(ink.shape[3], device=ink.device)
+    border = (x - dice.uniform(0, ink.shape[3])).abs() < dice.uniform(0.8, 2.4)
+    return torch.maximum(ink, border * dice.uniform(0.2, 1.4).clamp(max=1))

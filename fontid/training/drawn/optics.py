@@ -19,7 +19,7 @@ def reduce(images: Tensor, size: tuple[int, int], resolution: Tensor, blur: tupl
         centres = (_centres(target, images).view(-1, 1) * pixel).clamp(max=source - 0.5)
         # 1/12 is the variance of a pixel's own area.
         variance = (sigma**2 + 1 / 12) * pixel**2
-        return (-((_centres(source, images) - centres) ** 2) / (2 * variance)).clamp(min=-30).softmax(-1)
+        return (_centres(source, images) - centres).square_().div_(-2 * variance).clamp_(min=-30).softmax(-1)
 
     down, across = (matrix(images.shape[2 + axis], size[axis], blur[axis]) for axis in (0, 1))
     return down @ images @ across.mT
@@ -29,30 +29,32 @@ def enlarge(images: Tensor, resolution: Tensor) -> Tensor:
     """Bring reduced images back to full size, with the bicubic kernel that cropping uses."""
 
     def matrix(size: int) -> Tensor:
-        centres = _centres(size, images)
-        distance = (centres.view(-1, 1) * resolution - centres).abs()
+        centres = _centres(size, images).view(-1, 1) * resolution - 0.5
+        taps = centres.floor() + torch.arange(-1, 3, device=images.device)
+        distance = (taps - centres).abs()
         near = (1.25 * distance - 2.25) * distance**2 + 1
         far = -0.75 * (((distance - 5) * distance + 8) * distance - 4)
-        weights = torch.where(distance < 1, near, torch.where(distance < 2, far, 0))
-        return (weights / weights.sum(-1, keepdim=True))[:, 0]
+        weights = torch.where(distance < 1, near, far)
+        empty = images.new_zeros(len(images), 1, size, size)
+        return empty.scatter_add_(3, taps.clamp(0, size - 1).long(), weights)
 
-    count, channels, height, width = images.shape
-    wide = images.reshape(count, channels * height, width) @ matrix(width).mT
-    return matrix(height)[:, None] @ wide.view(images.shape)
-
-
-def compress(images: Tensor, coarseness: Tensor) -> Tensor:
-    """Do to RGB images what JPEG does: halve the colour's resolution and round 8 × 8 cosine coefficients."""
-    red, green, blue = images.split(1, 1)
-    luma = 0.299 * red + 0.587 * green + 0.114 * blue
-    chroma = functional.avg_pool2d(torch.cat([blue - luma, red - luma], 1), 2)
-    luma = _round_blocks(luma, coarseness)
-    chroma = functional.interpolate(_round_blocks(chroma, coarseness * 2.5), scale_factor=2, mode="bilinear")
-    blue, red = (luma + chroma).split(1, 1)
-    return torch.cat([red, (luma - 0.299 * red - 0.114 * blue) / 0.587, blue], 1)
+    return matrix(images.shape[2]) @ images @ matrix(images.shape[3]).mT
 
 
-def _round_blocks(planes: Tensor, coarseness: Tensor) -> Tensor:
+def blur(images: Tensor, size: int) -> Tensor:
+    """Average over squares. As two matrix products, this is many times quicker than pooling."""
+
+    def matrix(length: int) -> Tensor:
+        centres = _centres(length, images)
+        near = ((centres.view(-1, 1) - centres).abs() < size / 2).float()
+        return near / near.sum(1, keepdim=True)
+
+    return matrix(images.shape[2]) @ (images @ matrix(images.shape[3]).mT)
+
+
+def compress(planes: Tensor, coarseness: Tensor) -> Tensor:
+    """Do what JPEG does: round 8 × 8 cosine coefficients."""
+
     def basis(size: int) -> tuple[Tensor, Tensor]:
         index = torch.arange(size, device=planes.device)
         frequency = (index % 8).view(-1, 1)

@@ -1,6 +1,7 @@
 """A folder of fonts as an endless supply of labelled windows, drawn on the training device."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from fontid.arrays import Floats, Pixels
-from fontid.model.manifest import SPECIMENS_FILE, Content, InputSpec
+from fontid.model.manifest import GROUND_GREY, INK_GREY, SPECIMENS_FILE, Content, InputSpec
 from fontid.model.references import References
 from fontid.terminal import notice, track
 from fontid.training.dice import Dice
@@ -25,7 +26,7 @@ from fontid.training.source import NO_LABEL, Batch, Feed, Source
 from fontid.typefaces.probes import probe_windows, reference_embeddings
 from fontid.typefaces.specimens import draw_specimen, write_specimens
 
-WINDOW = InputSpec("line", height=48, width=128, channels=3, fill=0.8)
+WINDOW = InputSpec("line", height=48, width=128, channels=1, fill=0.8)
 _WINDOWS_PER_CLASS_AND_EPOCH = 1000
 _VALIDATION_SEED, _TEST_SEED = 2**40, 2**41
 # A processor sees few windows, and at first learns faster from clean ones, which are also quicker to draw.
@@ -72,8 +73,8 @@ class Press(nn.Module):
         warped = dice.chance(medium.pick(0.0, 0.55, 0.5))
         slant = faked_italic * dice.uniform(0.2, 0.3)
         ink, pictured, framing = self.layout(faces, slant, warped, foreign | upside_down)
-        ink = torch.where(upside_down, ink.flip(2, 3), ink) * ~no_text
-        images = damage_gently(ink, dice) if gently else damage(ink, medium, self.grounds, dice)
+        ink = dice.sometimes(upside_down.float(), lambda _, part: part.flip(2, 3), ink).mul_(~no_text)
+        images = damage_gently(ink, dice) if gently else damage(ink, medium, self.grounds, no_text, dice)
         # Cropping fills what is not pictured with a plain colour.
         mean = (images * pictured).sum((2, 3), keepdim=True) / pictured.sum((2, 3), keepdim=True).clamp(min=1)
         images = torch.where(pictured, images, mean)
@@ -81,7 +82,10 @@ class Press(nn.Module):
         content = torch.where(foreign, Content.OTHER_SCRIPT.value, upside_down * Content.UPSIDE_DOWN.value)
         content = torch.where(no_text, Content.NO_TEXT.value, content).flatten()
         return Batch(
-            (images * 255).round().to(torch.uint8).permute(0, 2, 3, 1).contiguous(),
+            (GROUND_GREY + images * (INK_GREY - GROUND_GREY))
+            .clamp(0, 255)
+            .to(torch.uint8)
+            .permute(0, 2, 3, 1),
             torch.where(content == Content.LATIN.value, labels, NO_LABEL),
             torch.cat([torch.stack([weights, italics + faked_italic.flatten(), content], 1), framing], 1),
         )
@@ -103,7 +107,8 @@ class DrawnSource(Source):
         press = self._press.to(feed.device)
         draw = torch.compile(press) if feed.compile else press
         for step in itertools.count(feed.first_step):
-            share = np.interp(step * feed.batch_size, *_GENTLE_SHARES) if feed.device.type == "cpu" else 0
+            seen = step * feed.batch_size if feed.from_scratch else math.inf
+            share = np.interp(seen, *_GENTLE_SHARES) if feed.device.type == "cpu" else 0
             gentle = round(feed.batch_size * share)
             batch = draw(feed.batch_size - gentle)
             yield Batch(*map(torch.cat, zip(batch, draw(gentle, gently=True)))) if gentle else batch
