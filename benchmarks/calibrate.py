@@ -19,7 +19,6 @@ from fontid.cores import core_count
 from fontid.matching.calibration import Calibration, catalogue_clues
 from fontid.matching.catalogue import Catalogue
 from fontid.model.manifest import CALIBRATION_FILE
-from fontid.model.network import Network
 from fontid.pipeline import Pipeline
 from fontid.reading.pages import read_pages
 
@@ -63,7 +62,7 @@ def main():
     for name in ("model", "known", "unknown"):
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
-    pipeline = Pipeline(Network(args.model.resolve(), core_count()), core_count())
+    pipeline = Pipeline(args.model.resolve(), core_count())
     classes = pipeline.network.manifest.classes
     number_of = {
         name: number for number, entry in enumerate(classes) for name in (entry.family, *entry.twins)

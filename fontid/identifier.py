@@ -13,7 +13,6 @@ from fontid.matching.calibration import Calibration
 from fontid.matching.catalogue import Catalogue
 from fontid.matching.ranking import Ranker
 from fontid.model import store
-from fontid.model.network import Network
 from fontid.pipeline import Box, Pipeline
 from fontid.reading.inputs import Input, Sheet, read_inputs
 from fontid.reading.pages import Raster
@@ -28,9 +27,8 @@ class Identifier:
 
     def __init__(self, model: str | Path | None = None) -> None:
         self.model_folder = store.locate(model)
-        self._threads = min(core_count(), _THREADS_FOR_ONE_PAGE)
-        self._network = Network(self.model_folder, self._threads)
-        self.catalogue = Catalogue(self._network)
+        self._all_cores = Pipeline(self.model_folder, min(core_count(), _THREADS_FOR_ONE_PAGE))
+        self.catalogue = Catalogue(self._all_cores.network)
         self._ranker = Ranker(self.catalogue, Calibration.read(self.model_folder))
 
     def identify(self, source: Input, top: int = 5, box: Box | None = None) -> list[Page]:
@@ -46,8 +44,8 @@ class Identifier:
     ) -> Iterator[tuple[Page, Raster | None]]:
         if top < 1:
             raise UsageError("top must be at least 1")
-        if box is not None and (len(box) != 4 or min(box[:2]) < 0 or min(box[2:]) < 1):
-            raise UsageError("a box is X,Y,W,H, with X and Y at least 0, and W and H at least 1")
+        if box is not None and (len(box) != 4 or min(box[:2]) < 0 or min(box[2:]) < 1 or max(box) > 10**9):
+            raise UsageError("a box is X,Y,W,H, in pixels, with X and Y at least 0, and W and H at least 1")
         sheets = read_inputs(sources)
         first = deque(itertools.islice(sheets, 2))
         if len(first) == 1:
@@ -68,13 +66,9 @@ class Identifier:
             pool.shutdown(cancel_futures=True)
 
     @cached_property
-    def _all_cores(self) -> Pipeline:
-        return Pipeline(self._network, self._threads)
-
-    @cached_property
     def _page_per_core(self) -> Pipeline:
         """A page to each core gets more done than all cores on each page."""
-        return Pipeline(Network(self.model_folder, threads=1), threads=1)
+        return Pipeline(self.model_folder, threads=1)
 
     def _answer(
         self, pipeline: Pipeline, sheet: Sheet, top: int, box: Box | None

@@ -1,6 +1,7 @@
 """The way one page takes: find text, straighten and read it, group the lines, rank."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -25,13 +26,13 @@ Box: TypeAlias = tuple[int, int, int, int]
 class Pipeline:
     """Safe to use from several threads at once."""
 
-    def __init__(self, network: Network, threads: int) -> None:
-        self.network = network
+    def __init__(self, model_folder: Path, threads: int) -> None:
+        self._detector = Detector(threads)
+        self.network = network = Network(model_folder, threads)
         # Only the default model has seen enough to tell text from texture, and which way up it is.
         built_in = store.model_folder(store.BUILT_IN)
         scout = network if network.folder == built_in else Network(built_in, threads)
         self._surveyor = Surveyor(scout, network, Verifier(threads))
-        self._detector = Detector(threads)
         self._log_priors = np.array([entry.log_prior for entry in self.network.manifest.classes], np.float32)
 
     def families(self, pixels: Pixels) -> list[Family]:

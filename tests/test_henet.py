@@ -13,7 +13,7 @@ from fontid.training.export import load_weights, write_model
 from fontid.training.henet import HEBlock, HENet
 from fontid.training.settings import BACKBONES
 
-SPEC = InputSpec("line", 48, 128, 3, 0.8)
+SPEC = InputSpec("line", 48, 128, 1, 0.8)
 SLIM = replace(BACKBONES["slim"], traits=True)
 
 
@@ -23,7 +23,7 @@ def seed():
 
 
 def pixels(count=4):
-    return torch.randint(256, (count, 48, 128, 3), dtype=torch.uint8)
+    return torch.randint(256, (count, 48, 128, 1), dtype=torch.uint8)
 
 
 def test_the_block_scales_exactly_the_maxima():

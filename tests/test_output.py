@@ -93,7 +93,7 @@ def test_a_mistyped_input_keeps_the_last_results(cli, tmp_path):
 
 @pytest.mark.parametrize("box", ["1,2,3", "a,b,c,d", "0,0,0,9", "-1,0,5,5"])
 def test_a_wrong_box_is_a_usage_error(cli, poster, box):
-    cli("identify", poster, "--box", box).assert_one_line_error("--box", code=2)
+    cli("identify", poster, "--box", box).assert_one_line_error("X,Y,W,H", code=2)
 
 
 def test_missing_and_empty_inputs(cli, tmp_path):

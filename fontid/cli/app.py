@@ -1,5 +1,7 @@
 """The `fontid` command. Each sub-command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -47,6 +49,9 @@ def _options(
 def main() -> None:
     # NumPy's matrices here are small, and its idle threads would compete with the networks'.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching freshly imported modules for garbage, at the start and again at the exit, finds none.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Decoders warn about odd metadata, which changes no answer.
     warnings.filterwarnings("ignore", module="PIL")
     try:

@@ -45,6 +45,4 @@ def _parse_box(text: str) -> tuple[int, int, int, int]:
         x, y, width, height = map(int, text.split(","))
     except ValueError:
         raise UsageError(f"--box takes four whole numbers, X,Y,W,H, not {text!r}") from None
-    if min(x, y) < 0 or min(width, height) < 1 or max(x, y, width, height) > 10**9:
-        raise UsageError("--box needs X and Y of at least 0, and W and H of at least 1")
     return x, y, width, height

@@ -28,7 +28,7 @@ def train(
     name: Annotated[str | None, Option(help="The model's name.  [default: the folder's]")] = None,
     recipe: Annotated[Literal["fast", "paper"] | None, Option(help="[default: fast]")] = None,
     backbone: Annotated[
-        str | None, Option(metavar="NAME", help="slim, small, base, fine, or resnet18, 34, 50 or 101.")
+        str | None, Option(metavar="NAME", help="The network, such as small or resnet18.  [default: by time]")
     ] = None,
     beta: Annotated[
         float | None, Option(min=0, max=1, help="The HE Block's factor; 1 turns it off.  [default: 0.5]")

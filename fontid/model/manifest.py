@@ -64,7 +64,7 @@ class Architecture:
     # The size of a cosine head's embedding; 0 gives the paper's linear head.
     embedding: int = 0
     traits: bool = False
-    # Whether a stored network takes a line's colours in place of its contrast. The trainer makes none that do.
+    # Whether the network takes a line's colours, not its contrast. Only stored models may.
     colour: bool = False
 
 

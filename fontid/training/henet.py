@@ -9,6 +9,9 @@ from torchvision.models.resnet import BasicBlock, Bottleneck
 
 from fontid.model.manifest import COSINE_SCALE, FRAMING_COLUMNS, Architecture, InputSpec
 
+# With a few dozen images of each font, a softer head learns faster.
+_STORED_IMAGES_SCALE = 16.0
+
 
 class Outputs(NamedTuple):
     embedding: Tensor
@@ -27,9 +30,11 @@ class HEBlock(nn.Module):
     def forward(self, maps: Tensor) -> Tensor:
         if not self.training or self.beta == 1:
             return maps
-        peaks = maps == maps.detach().amax((2, 3), keepdim=True)
-        chosen = torch.rand(*maps.shape[:2], 1, 1, device=maps.device) < self.probability
-        return torch.where(peaks & chosen, maps * self.beta, maps)
+        # Positions before classes, which is how the maps lie in memory.
+        flat = maps.flatten(2).mT
+        peaks, places = flat.max(1, keepdim=True)
+        chosen = torch.rand(peaks.shape, device=maps.device) < self.probability
+        return flat.scatter(1, places, torch.where(chosen, peaks * self.beta, peaks)).mT.view_as(maps)
 
 
 class Normalise(nn.Module):
@@ -46,7 +51,7 @@ class Normalise(nn.Module):
             return 1 - 2 * images
         images = images - images.mean((2, 3), keepdim=True)
         # A line's middle rows hold the most ink, so they show whether it is lighter or darker.
-        images = torch.where(images[:, :, self.middle].mean((2, 3), keepdim=True) < 0, -images, images)
+        images = images * (images[:, :, self.middle].mean((2, 3), keepdim=True) + 1e-9).sign()
         return images / ((images * images).mean((2, 3), keepdim=True) + 1e-4).sqrt()
 
 
@@ -56,6 +61,7 @@ class HENet(nn.Module):
         self.normalise = Normalise(spec)
         self.backbone, width = _backbone(architecture)
         self.cosine = architecture.embedding > 0
+        self.scale = COSINE_SCALE if architecture.traits else _STORED_IMAGES_SCALE
         self.embed = nn.Linear(width, architecture.embedding, bias=False) if self.cosine else nn.Identity()
         self.head = nn.Conv2d(architecture.embedding or width, classes, 1, bias=False)
         self.traits = nn.Linear(width, FRAMING_COLUMNS.stop) if architecture.traits else None
@@ -68,7 +74,7 @@ class HENet(nn.Module):
         length = ((embedding * embedding).sum(1, keepdim=True) + 1e-12).sqrt()
         kernels = self.head.weight
         if self.cosine:
-            kernels = kernels * (COSINE_SCALE / (kernels * kernels).sum(1, keepdim=True).sqrt())
+            kernels = kernels * (self.scale / (kernels * kernels).sum(1, keepdim=True).sqrt())
 
         # A 1 × 1 convolution commutes with the average, so the maps are needed only to hide their peaks.
         with torch.autocast(pixels.device.type, enabled=False):
@@ -76,7 +82,7 @@ class HENet(nn.Module):
         if hide is not None:
             positions = self.embed(features.permute(0, 2, 3, 1))
             maps = functional.linear(positions, kernels.flatten(1)).permute(0, 3, 1, 2)
-            scores = scores + (hide(maps) - maps).mean((2, 3), dtype=torch.float32)
+            scores = scores + (hide(maps) - maps).sum((2, 3), dtype=torch.float32) / maps[0, 0].numel()
         traits = None if self.traits is None else self.traits(pooled).float()
         return Outputs(embedding / length, scores / length if self.cosine else scores, traits)
 

@@ -22,6 +22,8 @@ from fontid.training.objective import Objective
 from fontid.training.source import Feed, Source
 
 _VALIDATIONS = 20
+# A run against the clock leaves some out, to spend no more than this share of its time on them.
+_VALIDATION_SHARE = 0.03
 _CHECKPOINT_SECONDS = 60
 # Compiling takes about a minute, which only a longer run earns back.
 _COMPILE_MINUTES, _COMPILE_SAMPLES = 3, 5_000_000
@@ -54,6 +56,7 @@ class Trainer:
         batches, objective = self.source.batches(feed), self._objective(feed.compile)
         losses: list[Tensor] = []
         ticked = saved = None
+        validating = 0.0
         with _stop_requests() as stop:
             progress, stopping = hardware.agree(self.progress, False)
             while progress < 1 and not stopping:
@@ -75,8 +78,11 @@ class Trainer:
 
                 if hardware.is_leader:
                     monitor.advance(progress, loss)
-                    if int(progress * _VALIDATIONS) > int(before * _VALIDATIONS):
+                    due = int(progress * _VALIDATIONS) > int(before * _VALIDATIONS)
+                    hurried = state.recipe.minutes and validating > _VALIDATION_SHARE * state.seconds
+                    if progress >= 1 or (due and not hurried):
                         self._validate(monitor, losses)
+                        validating += time.monotonic() - now
                     if progress >= 1 or stopping or state.step == 1 or now - saved > _CHECKPOINT_SECONDS:
                         checkpoint.save(self._checkpoint, state, self.network, self.optimisers)
                         saved = now

@@ -15,7 +15,9 @@ from fontid.training.source import Source
 _WARM_UP = 0.02
 _DECAY_FROM = 0.25
 # Class maps cost a processor as much as a slim backbone does, so there the block joins for the last part.
-_LATE_HIDING = 0.8
+_LATE_HIDING = 0.9
+# About what two cores get through with the narrow network.
+_PIXELS_PER_MINUTE = 370e6
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,8 @@ class Recipe:
 
     @property
     def augmentation(self) -> float:
-        """From 0 to 1. The slim network serves short runs, which end before they overfit."""
-        return 0.0 if self.is_paper else 0.25 if self.backbone == "slim" else 1.0
+        """From 0 to 1. The smallest networks serve short runs, which end before they overfit."""
+        return 0.0 if self.is_paper else {"tiny": 0.0, "narrow": 0.7}.get(self.backbone, 1.0)
 
     def architecture(self, source: Source) -> Architecture:
         chosen = BACKBONES[self.backbone]
@@ -56,16 +58,17 @@ class Recipe:
             return [torch.optim.SGD(network.parameters(), lr=0.001, momentum=0.9, weight_decay=5e-4)]
         hidden = [p for part in (network.backbone, network.embed) for p in part.parameters() if p.ndim > 1]
         rest = [p for p in network.parameters() if not any(p is other for other in hidden)]
-        # Drawn samples never repeat, so only stored images need much decay.
-        decay = 0.01 if source.has_traits else 0.1
         # Small batches go with short runs, which gain from reacting quickly.
-        rate, momentum = (0.03, 0.85) if self.batch_size <= 128 else (0.02, 0.93)
-        pace = 0.6 if self.start_from else 1.0
+        quick = self.batch_size <= (128 if source.has_traits else 256)
+        rate, momentum = (0.03, 0.85) if quick else (0.02, 0.93)
+        rate *= 0.6 if self.start_from else 1.0
+        # Stored images repeat, so they need more decay, and their head must learn from few of each font.
+        decay, head_rate = (
+            (0.01, rate / 3) if source.has_traits else (0.08 + 0.15 * self.augmentation, rate * 0.7)
+        )
         return [
-            Muon(hidden, rate * pace, momentum, decay, hardware.precision),
-            torch.optim.AdamW(
-                rest, rate / 3 * pace, (0.9, 0.99), weight_decay=0.01, fused=hardware.is_cuda or None
-            ),
+            Muon(hidden, rate, momentum, decay, hardware.precision),
+            torch.optim.AdamW(rest, head_rate, (0.9, 0.99), weight_decay=0.01, fused=True),
         ]
 
     def rate(self, progress: float, epoch: float) -> float:
@@ -89,6 +92,11 @@ def choose_recipe(settings: Settings, source: Source, hardware: Hardware) -> Rec
     elif accelerated:
         backbone = "fine" if source.spec.unit == "glyph" else "base"
         batch_size = (2048 if source.has_traits else 512) if source.epoch_size > 40_000 else 128
+    elif not source.has_traits:
+        pixels = source.epoch_size * source.spec.height * source.spec.width
+        passes = epochs or (minutes or 0) * _PIXELS_PER_MINUTE / pixels
+        backbone = "tiny" if passes < 6 else "narrow" if passes < 40 else "medium"
+        batch_size = 256 if source.epoch_size > 40_000 else 128 if source.epoch_size > 5_000 else 32
     else:
         backbone = "small" if (minutes or 0) > 45 or (epochs or 0) > 20 else "slim"
         batch_size = 128 if source.epoch_size > 10_000 else 32
@@ -102,5 +110,7 @@ def choose_recipe(settings: Settings, source: Source, hardware: Hardware) -> Rec
         seed=settings.seed or 0,
         batch_size=settings.batch_size or batch_size,
         dropout=settings.dropout or 0.0,
-        hide_from=0.0 if paper or accelerated else _LATE_HIDING,
+        hide_from=0.0
+        if paper or accelerated or settings.beta is not None or settings.dropout
+        else _LATE_HIDING,
     )

@@ -1,6 +1,7 @@
 """The PP-OCR text detector: from pixels to a map of where lines' cores are."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -17,7 +18,10 @@ _FLAT = 12
 
 class Detector:
     def __init__(self, threads: int) -> None:
-        self._session = open_ocr_model("PP-OCRv6_det_small.onnx", threads)
+        # It loads while the caller opens the font model and decodes the first page.
+        loader = ThreadPoolExecutor(1)
+        self._session = loader.submit(open_ocr_model, "PP-OCRv6_det_small.onnx", threads)
+        loader.shutdown(wait=False)
 
     def text_map(self, pixels: Pixels, scale: float) -> Floats:
         """Return the probability of text at each pixel of the image resized by `scale`."""
@@ -44,7 +48,7 @@ class Detector:
     def _run(self, tile: Pixels) -> Floats:
         if max(np.ptp(plane) for plane in cv2.split(tile)) < _FLAT:
             return np.zeros(tile.shape[:2], np.float32)
-        return np.asarray(self._session.run(None, {"x": ocr_input(tile)})[0][0, 0])
+        return np.asarray(self._session.result().run(None, {"x": ocr_input(tile)})[0][0, 0])
 
 
 def resized(pixels: Pixels, scale: float) -> Pixels:

@@ -59,7 +59,8 @@ def _colours_at(pixels: Pixels, line: Line, reach: float, below: Floats) -> Floa
     """Colours in order along the line, each at its own distance `below` the middle, in line heights."""
     x, y = line.locate(np.linspace(-reach, reach, len(below)), below * line.height)
     height, width = pixels.shape[:2]
-    return _weighed(pixels[None, y.astype(int).clip(0, height - 1), x.astype(int).clip(0, width - 1)])[0]
+    picked = pixels[None, y.astype(int).clip(0, height - 1), x.astype(int).clip(0, width - 1)]
+    return _weighed(picked).reshape(-1, 3)
 
 
 def _squared_distances(first: Floats, second: Floats) -> Floats:

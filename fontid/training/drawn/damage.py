@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from fontid.training import optics
 from fontid.training.dice import Dice
-from fontid.training.drawn import optics
 from fontid.training.drawn.layout import SUPERSAMPLING
 
 

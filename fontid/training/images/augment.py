@@ -4,26 +4,52 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from fontid.training import optics
 from fontid.training.dice import Dice
+
+_SIDEWAYS = 4
 
 
 def augment(pixels: Tensor, strength: float) -> Tensor:
     count, height, width, _ = pixels.shape
     dice = Dice(count, pixels.device)
-    # Glyphs cut from a photograph are never quite the size, or as sharp, as those of the data set.
-    rescaled = dice.chance(0.25 * strength)
-    zoom = (dice.normal(0.07) * rescaled).exp()
-    shift = dice.uniform(-2, 2, 2) * dice.chance(strength)
-    shift = torch.where(rescaled, shift, shift.round())
-    x = (torch.arange(width, device=pixels.device) + 0.5 - width / 2) * zoom + shift[:, :1]
-    y = (torch.arange(height, device=pixels.device).view(-1, 1) + 0.5 - height / 2) * zoom + shift[:, 1:]
-    grid = torch.stack(torch.broadcast_tensors(x * 2 / width, y * 2 / height), -1)[:, 0]
-    images = functional.grid_sample(
-        pixels.permute(0, 3, 1, 2).float(), grid, padding_mode="border", align_corners=False
+    # Only sideways: how high a stroke lies tells of the font, and how far left only of the character.
+    shift = dice.uniform(-_SIDEWAYS, _SIDEWAYS + 1).floor().long()
+    columns = (torch.arange(width, device=pixels.device) + shift).clamp(0, width - 1)
+    images = pixels.view(count, 1, height, width).gather(3, columns.expand(-1, 1, height, -1))
+    images = dice.sometimes(0.15 * strength, _photograph, images)
+    images = dice.sometimes(0.3 * strength**2, _hide_part, images)
+    return images.view(pixels.shape)
+
+
+def _coordinates(images: Tensor) -> tuple[Tensor, Tensor]:
+    """Pixels' x and y from the middle."""
+    y, x = (torch.arange(side, device=images.device) + 0.5 - side / 2 for side in images.shape[2:])
+    return x, y.view(-1, 1)
+
+
+def _photograph(dice: Dice, images: Tensor) -> Tensor:
+    """Glyphs cut from a picture are never quite the size, or as sharp, as those of the data set."""
+    height, width = images.shape[2:]
+    x, y = _coordinates(images)
+    zoom = dice.normal(0.06).exp()
+    x, y = (
+        x * zoom * dice.normal(0.03).exp() + y * dice.normal(0.03),
+        y * zoom + x * dice.normal(0.015) + dice.normal(0.6),
     )
-    # A font has only a few dozen images, so hide parts of them to make the network use every detail.
-    hidden = ((x - dice.normal(height / 5)).abs() < dice.uniform(0.08, 0.22) * height) & (
-        (y - dice.normal(height / 5)).abs() < dice.uniform(0.08, 0.22) * height
+    grid = torch.stack([x * 2 / width, y * 2 / height], -1)[:, 0]
+    moved = functional.grid_sample(images / 255, grid, padding_mode="border", align_corners=False)
+    noisy = moved + torch.randn_like(moved) * dice.uniform(0, 0.15)
+    soft = torch.lerp(moved, optics.blur(noisy, 3), dice.uniform())
+    crisp = (soft - 0.5 + dice.normal(0.06)) * dice.uniform(1.2, 1.9) + 0.5
+    return (crisp.clamp(0, 1) * 255).to(torch.uint8)
+
+
+def _hide_part(dice: Dice, images: Tensor) -> Tensor:
+    """A font has only a few dozen images, so make the network use every detail of them."""
+    height = images.shape[2]
+    across, down = (
+        (axis - dice.normal(height / 5)).abs() < dice.uniform(0.08, 0.22) * height
+        for axis in _coordinates(images)
     )
-    images = torch.where(hidden & dice.chance(0.4 * strength**2), images[:, :, :1, :1], images)
-    return images.round().to(torch.uint8).permute(0, 2, 3, 1)
+    return torch.where(across & down, images[:, :, :1, :1], images)

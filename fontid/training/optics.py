@@ -8,7 +8,6 @@ import math
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 
 def reduce(images: Tensor, size: tuple[int, int], resolution: Tensor, blur: tuple[Tensor, Tensor]) -> Tensor:
