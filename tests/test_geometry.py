@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fontid.vision.lines import Line
+from fontid.vision.matte import Scene
 from fontid.vision.straighten import cut
 from fontid.vision.tracing import trace_lines
 
@@ -42,6 +43,14 @@ def test_a_mapped_line_s_box_is_the_mapped_box(line, scale, shift):
     assert np.allclose(
         line.mapped(scale, np.array([shift, 7])).corners(), line.corners() * scale + (shift, 7)
     )
+
+
+@seeded
+@given(lines(), st.floats(0.1, 1), st.integers(0, 500))
+def test_a_line_leaves_a_scene_as_it_entered(line, scale, left):
+    scene = Scene(np.zeros((1, 1), np.uint8), scale, (left, 7))
+    assert np.allclose(scene.enter(line).corners(), (line.corners() - (left, 7)) * scale)
+    assert np.allclose(scene.leave(scene.enter(line)).corners(), line.corners())
 
 
 @seeded

@@ -142,6 +142,20 @@ def bricks():
     return (np.asarray(wall.filter(ImageFilter.GaussianBlur(1))) + grain).clip(0, 255).astype(np.uint8)
 
 
+def patchwork(seed, size):
+    """Patches that are lighter and darker than any ink, in many hues."""
+    patches = np.random.default_rng(seed).integers(0, 256, (size[1] // 22, size[0] // 22, 3), np.uint8)
+    patches[..., 0] //= 2
+    return Image.fromarray(patches).resize(size, Image.Resampling.NEAREST).filter(ImageFilter.GaussianBlur(1))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_word_on_a_busy_picture_gives_the_clean_answer(families, seed):
+    picture = patchwork(seed, (420, 110))
+    write(picture, "Regulars", SERIF, 90, (25, -10), fill=(245, 120, 110))
+    assert families(picture) == ["Source Serif"]
+
+
 WITHOUT_TEXT = {
     "blank": lambda: Image.new("L", (1240, 1754), "white"),
     "scanner noise": lambda: (

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from fontid.arrays import Floats, Pixels
+from fontid.vision.ink import rim_colour
 from fontid.vision.ocr import ocr_input, open_ocr_model
 
 _STRIDE = 32
@@ -32,9 +33,8 @@ class Detector:
         # The detector misses letters that touch the edge.
         rows, columns = (-(size + 2 * _MARGIN) % _STRIDE + 2 * _MARGIN for size in (height, width))
         top, left = rows // 2, columns // 2
-        ground = np.median(np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]]), axis=0).tolist()
         padded = cv2.copyMakeBorder(
-            small, top, rows - top, left, columns - left, cv2.BORDER_CONSTANT, value=ground
+            small, top, rows - top, left, columns - left, cv2.BORDER_CONSTANT, value=rim_colour(small)
         )
 
         result = np.zeros(padded.shape[:2], np.float32)

@@ -8,9 +8,11 @@ import numpy as np
 from fontid.arrays import Floats, Pixels
 from fontid.model.manifest import GROUND_GREY, INK_GREY
 from fontid.vision.detector import resized
+from fontid.vision.ink import median_colour
 from fontid.vision.lines import Line
 
-_LINE_ROWS = 64
+# Below the first height in pixels, strokes are too thin to show the ink's own colour.
+_SMALLEST_LINE, _LINE_ROWS = 28, 64
 _SAMPLES, _CANDIDATES, _STRETCHES = 1200, 64, 8
 # Distances between colours: how far those of a plain ground stray, and those of one ink.
 _PLAIN, _ONE_INK = 9, 16
@@ -34,10 +36,12 @@ class Scene:
 
 
 def lift_ink(pixels: Pixels, line: Line) -> Scene | None:
-    """Return the line's surroundings as plain ink on a plain ground, or None if they are that already."""
+    """Return the line's surroundings as plain ink on a plain ground, or None where that would not help."""
+    if line.height < _SMALLEST_LINE:
+        return None
     spread = (np.arange(_SAMPLES) * 0.618034) % 1 * 2 - 1
     ground = _colours_at(pixels, line, 1, (np.sign(spread) * 0.5 + 0.2 * spread)[::2])
-    if np.median(np.linalg.norm(ground - np.median(ground, 0), axis=1)) < _PLAIN:
+    if np.median(np.linalg.norm(ground - median_colour(ground), axis=1)) < _PLAIN:
         return None
     letters = _colours_at(pixels, line, 1 - 0.3 * line.height / max(line.length, line.height), 0.22 * spread)
 

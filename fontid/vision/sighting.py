@@ -51,16 +51,19 @@ class Sighting:
 
 def examine(scout: Network, pixels: Pixels, line: Line, allowance: int, upright: bool) -> Sighting:
     """Read a line as the detector found it. `upright` says that other lines have shown its way up."""
-    page = Scene(pixels)
-    plain = _frame(scout, page, line, allowance, upright)
+    return _frame(scout, Scene(pixels), line, allowance, upright)
+
+
+def look_again(scout: Network, pixels: Pixels, line: Line, allowance: int, plain: Sighting) -> Sighting:
+    """Better the `plain` sighting of the detector's `line`, if it is unsure and a picture lies behind it."""
     if softmax(plain.scores).max() > _SETTLED or not (scene := lift_ink(pixels, line)):
         return plain
-    # A picture behind the letters misleads the framing even more than it hides their shapes.
-    lifted = _frame(scout, scene, line, allowance, upright)
+    # The picture misleads the framing even more than it hides the letters' shapes.
+    lifted = _frame(scout, scene, line, allowance, upright=False)
     if lifted.line.length < 0.75 * (line.length - line.height):
         # Words in another colour went with the ground.
         return plain
-    reframed = read(scout, page, lifted.line, allowance)
+    reframed = read(scout, Scene(pixels), lifted.line, allowance)
     return max(plain, lifted, reframed, key=lambda sighting: float(sighting.scores.max()))
 
 

@@ -9,6 +9,7 @@ from numpy.polynomial import polynomial
 from fontid.arrays import Floats, Pixels
 from fontid.vision.detector import resized
 from fontid.vision.drift import find_drift
+from fontid.vision.ink import rim_colour
 from fontid.vision.lines import Line
 
 # While measuring, a line's box is this many rows high, with room above and below.
@@ -31,8 +32,7 @@ def cut(pixels: Pixels, line: Line, rows: int, fill: float) -> Pixels:
     patch = resized(patch, shrink)
     x, y = ((value - origin) * np.float32(shrink) - 0.5 for value, origin in ((x, left), (y, top)))
     # Past the image's edge lies more ground; repeating the edge would smear the letters of a tight crop.
-    ground = np.median(np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]]), axis=0)
-    strip = cv2.remap(patch, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_CONSTANT, np.atleast_1d(ground).tolist())
+    strip = cv2.remap(patch, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_CONSTANT, rim_colour(patch))
     return cv2.cvtColor(strip, cv2.COLOR_GRAY2RGB) if strip.ndim == 2 else strip
 
 

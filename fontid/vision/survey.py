@@ -9,11 +9,12 @@ from fontid.arrays import Pixels
 from fontid.model.manifest import Content
 from fontid.model.network import Network
 from fontid.vision.lines import Line
-from fontid.vision.sighting import Sighting, examine, read
+from fontid.vision.sighting import Sighting, examine, look_again, read
 from fontid.vision.verifier import Verifier
 
 # The network's time goes with its windows, and a page's answer stops improving after about this many.
 _MOST_LINES, _PAGE_WINDOWS, _LINE_WINDOWS = 24, 64, 10
+_FEW_LINES = 12
 
 
 class Surveyor:
@@ -26,10 +27,14 @@ class Surveyor:
         """Return the lines that hold text."""
         chosen = _sample(lines)
         seen, turns = [], 0
+        # Body text has many lines to pool, which does more for it than a second look at each.
+        prominent = 1.5 * np.median([line.height for line in lines]) if len(lines) > _FEW_LINES else 0
         for index, allowance in zip(chosen, _share_windows([lines[index] for index in chosen])):
             # A page's lines mostly share one way up, so each starts from the vote of those before it.
             line = lines[index].turned() if turns > 0 else lines[index]
             sighting = examine(self._scout, pixels, line, allowance, upright=abs(turns) >= 3)
+            if line.height >= prominent:
+                sighting = look_again(self._scout, pixels, line, allowance, sighting)
             if sighting.shows(Content.NO_TEXT) < 0.9:
                 seen.append(sighting)
                 turns += 1 if sighting.line.direction @ lines[index].direction < 0 else -1
