@@ -153,7 +153,7 @@ def patchwork(seed, size):
 def test_a_word_on_a_busy_picture_gives_the_clean_answer(families, seed):
     picture = patchwork(seed, (420, 110))
     write(picture, "Regulars", SERIF, 90, (25, -10), fill=(245, 120, 110))
-    assert families(picture) == ["Source Serif"]
+    assert families(picture) == ["Source Serif 4"]
 
 
 WITHOUT_TEXT = {
