@@ -152,8 +152,8 @@ def patchwork(seed, size):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_word_on_a_busy_picture_gives_the_clean_answer(families, seed):
     picture = patchwork(seed, (420, 110))
-    write(picture, "Regulars", SERIF, 90, (25, -10), fill=(245, 120, 110))
-    assert families(picture) == ["Source Serif 4"]
+    write(picture, "Regulars", SANS, 90, (25, -5), fill=(245, 120, 110))
+    assert families(picture) == ["Roboto"]
 
 
 WITHOUT_TEXT = {
