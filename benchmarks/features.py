@@ -33,7 +33,8 @@ def report_start(work, data):
     """The time until `train` prints its plan, which comes just before the first step."""
     start = time.perf_counter()
     with subprocess.Popen([*FONTID, "train", data], stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if line.startswith("Training"))
+        if not any(line.startswith("Training") for line in process.stderr):
+            sys.exit(f"failed: fontid train {data}")
         process.kill()
     row(work, f"{time.perf_counter() - start:.1f} s", "")
 

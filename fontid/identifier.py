@@ -45,7 +45,7 @@ class Identifier:
         if top < 1:
             raise UsageError("top must be at least 1")
         if box is not None and (len(box) != 4 or min(box[:2]) < 0 or min(box[2:]) < 1 or max(box) > 10**9):
-            raise UsageError("a box is X,Y,W,H, in pixels, with X and Y at least 0, and W and H at least 1")
+            raise UsageError("a box is X,Y,W,H, with X and Y from 0, and W and H from 1, up to 10⁹ pixels")
         sheets = read_inputs(sources)
         first = deque(itertools.islice(sheets, 2))
         if len(first) == 1:

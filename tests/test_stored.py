@@ -3,9 +3,14 @@
 import json
 from pathlib import Path
 
+import torch
 from drawing import line
 
 import fontid
+from fontid.model.manifest import Manifest
+from fontid.training.drawn.source import WINDOW
+from fontid.training.export import load_weights
+from fontid.training.henet import HENet
 
 COLOUR_MODEL = Path(__file__).parent / "stored" / "colour-model"
 
@@ -18,3 +23,11 @@ def test_a_model_that_reads_colour_identifies():
 def test_a_model_that_reads_colour_is_evaluated(cli, font_folder):
     result = json.loads(cli("evaluate", font_folder, "--model", COLOUR_MODEL, "--format", "json").out)
     assert result["images"] > 200 and result["top5"] == 100
+
+
+def test_a_model_that_reads_colour_hands_its_stem_to_a_new_run():
+    parent = Manifest.read(COLOUR_MODEL)
+    first, second = (HENet(parent.architecture, WINDOW, 3) for _ in range(2))
+    for network in (first, second):
+        load_weights(COLOUR_MODEL, network, parent.classes)
+    assert all(map(torch.equal, first.parameters(), second.parameters()))

@@ -7,6 +7,7 @@ import struct
 
 import numpy as np
 import pytest
+import torch
 from drawing import PROSE, SANS, labelled_folder
 from fontTools.ttLib import TTFont
 from hypothesis import given, settings
@@ -20,6 +21,7 @@ from fontid.training.drawn.atlas import load_atlas
 from fontid.training.images.adobe import Pack
 from fontid.training.images.folder import read_folder
 from fontid.training.images.names import parse_class
+from fontid.training.source import Feed
 from fontid.training.textfiles import read_table
 from fontid.typefaces.faces import read_faces
 from fontid.walk import walk
@@ -147,3 +149,13 @@ def test_a_missing_glyph_is_never_drawn_as_a_box(tmp_path):
     _, widths, tops, bottoms = load_atlas(read_faces(tmp_path / "capitals.ttf"), []).cells.T
     assert (widths > 0).sum() == 26
     assert (bottoms - tops)[widths > 0].min() > 40
+
+
+def test_drawing_for_an_accelerator_never_waits_for_a_value(font_folder):
+    """The meta device takes an accelerator's path, and has shapes but no values."""
+    batch = next(open_source(font_folder, 0).batches(Feed(torch.device("meta"), 6)))
+    assert (batch.images.shape, batch.images.dtype, batch.traits.shape) == (
+        (6, 48, 128, 1),
+        torch.uint8,
+        (6, 7),
+    )

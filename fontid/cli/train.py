@@ -31,7 +31,8 @@ def train(
         str | None, Option(metavar="NAME", help="The network, such as small or resnet18.  [default: by time]")
     ] = None,
     beta: Annotated[
-        float | None, Option(min=0, max=1, help="The HE Block's factor; 1 turns it off.  [default: 0.5]")
+        float | None,
+        Option(min=0, max=1, help="The HE Block's factor; 1 turns it off.  [default: 0.5, late on a CPU]"),
     ] = None,
     dropout: Annotated[
         float | None, Option(min=0, max=0.95, help="Dropout in place of the HE Block.")

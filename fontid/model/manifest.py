@@ -18,7 +18,7 @@ CALIBRATION_FILE = "calibration.json"
 WEIGHTS = (100, 200, 300, 400, 500, 600, 700, 800, 900)
 # How a line's contrast is shown to a network.
 GROUND_GREY, INK_GREY = 220, 40
-# A cosine head's scores are cosines times this.
+# The scores of a model trained on fonts are cosines times this.
 COSINE_SCALE = 30.0
 
 

@@ -21,7 +21,7 @@ from fontid.storage import replacing
 from fontid.terminal import printable
 from fontid.typefaces.faces import nearest_face
 from fontid.typefaces.specimens import Specimens, draw_specimen
-from fontid.vision.detector import resized
+from fontid.vision.scaling import resized
 
 # The longer side of a page's picture and a crop's height: for one page, and for each of many.
 _PICTURE_SIDE, _CROP_HEIGHT = (1400, 560), (112, 56)

@@ -57,7 +57,10 @@ def restore(path: Path, network: torch.nn.Module, optimisers: list[torch.optim.O
     for key, value in load_file(path).items():
         owner, _, name = key.partition("/")
         parts[owner][name] = value
-    network.load_state_dict(parts["network"])
+    try:
+        network.load_state_dict(parts["network"])
+    except RuntimeError as error:
+        raise ModelError(f"the checkpoint {path} is of another network: train under a new --name") from error
     for number, optimiser in enumerate(optimisers):
         parameters = optimiser.param_groups[0]["params"]
         state: dict[int, dict[str, Any]] = defaultdict(dict)

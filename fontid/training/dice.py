@@ -12,14 +12,14 @@ class Dice:
         self.count = count
         self.device = device
 
-    def uniform(self, low: float = 0.0, high: float = 1.0, channels: int = 1) -> Tensor:
-        return low + (high - low) * torch.rand(self.count, channels, 1, 1, device=self.device)
+    def uniform(self, low: float = 0.0, high: float = 1.0) -> Tensor:
+        return low + (high - low) * torch.rand(self.count, 1, 1, 1, device=self.device)
 
     def log_uniform(self, low: float, high: float) -> Tensor:
         return self.uniform(math.log(low), math.log(high)).exp()
 
-    def normal(self, deviation: float | Tensor, channels: int = 1) -> Tensor:
-        return deviation * torch.randn(self.count, channels, 1, 1, device=self.device)
+    def normal(self, deviation: float | Tensor) -> Tensor:
+        return deviation * torch.randn(self.count, 1, 1, 1, device=self.device)
 
     def chance(self, probability: float | Tensor) -> Tensor:
         return self.uniform() < probability

@@ -16,7 +16,7 @@ from fontid.model.manifest import MANIFEST_FILE, NETWORK_FILE, FontClass, InputS
 from fontid.training.henet import HENet
 
 _PREFIX, _HALF = "network.", ".half"
-_HEAD = "head.weight"
+_STEM, _HEAD = "backbone.1.weight", "head.weight"
 
 
 class _Exported(nn.Module):
@@ -54,8 +54,11 @@ def load_weights(folder: Path, network: HENet, classes: tuple[FontClass, ...]) -
         if entry.name in old_rows:
             head[row] = weights[_HEAD][old_rows[entry.name]]
     weights[_HEAD] = head
-    # A model for other images has a different first layer; everything after it still helps.
     state = network.state_dict()
+    if Manifest.read(folder).architecture.colour:
+        # Its first channels take the contrast.
+        weights[_STEM] = weights[_STEM][:, : state[_STEM].shape[1]]
+    # A model of another kind has other heads; everything before them still helps.
     network.load_state_dict(
         state
         | {

@@ -12,7 +12,7 @@ from torch import distributed
 
 from fontid.errors import UsageError, cause
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,9 @@ def claim(requested: str) -> Iterator[Hardware]:
 def _keep_freed_memory() -> None:
     """glibc hands large tensors back to the kernel, and each step then pays to have their pages cleared."""
     if platform.libc_ver()[0] == "glibc":
-        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(setting, 2**31 - 1)
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def _device(requested: str) -> torch.device:

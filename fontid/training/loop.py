@@ -79,7 +79,7 @@ class Trainer:
                 if hardware.is_leader:
                     monitor.advance(progress, loss)
                     due = int(progress * _VALIDATIONS) > int(before * _VALIDATIONS)
-                    hurried = state.recipe.minutes and validating > _VALIDATION_SHARE * state.seconds
+                    hurried = state.recipe.minutes and validating > _VALIDATION_SHARE * (now - started)
                     if progress >= 1 or (due and not hurried):
                         self._validate(monitor, losses)
                         validating += time.monotonic() - now

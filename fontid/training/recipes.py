@@ -16,8 +16,8 @@ _WARM_UP = 0.02
 _DECAY_FROM = 0.25
 # Class maps cost a processor as much as a slim backbone does, so there the block joins for the last part.
 _LATE_HIDING = 0.9
-# About what two cores get through with the narrow network.
-_PIXELS_PER_MINUTE = 370e6
+# About what one core gets through with the narrow network.
+_PIXELS_PER_MINUTE = 128e6
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def choose_recipe(settings: Settings, source: Source, hardware: Hardware) -> Rec
         batch_size = (2048 if source.has_traits else 512) if source.epoch_size > 40_000 else 128
     elif not source.has_traits:
         pixels = source.epoch_size * source.spec.height * source.spec.width
-        passes = epochs or (minutes or 0) * _PIXELS_PER_MINUTE / pixels
+        passes = epochs or (minutes or 0) * torch.get_num_threads() * _PIXELS_PER_MINUTE / pixels
         backbone = "tiny" if passes < 6 else "narrow" if passes < 40 else "medium"
         batch_size = 256 if source.epoch_size > 40_000 else 128 if source.epoch_size > 5_000 else 32
     else:

@@ -9,6 +9,7 @@ import numpy as np
 from fontid.arrays import Floats, Pixels
 from fontid.vision.ink import rim_colour
 from fontid.vision.ocr import ocr_input, open_ocr_model
+from fontid.vision.scaling import resized
 
 _STRIDE = 32
 # Tiles bound the network's memory. They overlap, so that each pixel is judged with its surroundings.
@@ -49,17 +50,6 @@ class Detector:
         if max(np.ptp(plane) for plane in cv2.split(tile)) < _FLAT:
             return np.zeros(tile.shape[:2], np.float32)
         return np.asarray(self._session.result().run(None, {"x": ocr_input(tile)})[0][0, 0])
-
-
-def resized(pixels: Pixels, scale: float) -> Pixels:
-    """Scale both sides by exactly `scale`, without aliasing."""
-    # Halving is several times faster than averaging over odd areas.
-    while scale <= 0.5 and min(pixels.shape[:2]) >= 2:
-        pixels, scale = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), scale * 2
-    if min(pixels.shape[:2]) * scale < 1:
-        return pixels[:1, :1]
-    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    return pixels if scale == 1 else cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=method)
 
 
 def _tiles(size: int) -> list[tuple[int, int, int]]:

@@ -1,5 +1,6 @@
 """Lifting letters of one colour off a picture, where no single contrast tells them from all of the ground."""
 
+import math
 from dataclasses import dataclass, replace
 
 import cv2
@@ -7,12 +8,13 @@ import numpy as np
 
 from fontid.arrays import Floats, Pixels
 from fontid.model.manifest import GROUND_GREY, INK_GREY
-from fontid.vision.detector import resized
 from fontid.vision.ink import median_colour
 from fontid.vision.lines import Line
+from fontid.vision.scaling import resized
 
 # Below the first height in pixels, strokes are too thin to show the ink's own colour.
 _SMALLEST_LINE, _LINE_ROWS = 28, 64
+_MOST_PIXELS = 2_000_000
 _SAMPLES, _CANDIDATES, _STRETCHES = 1200, 64, 8
 # Distances between colours: how far those of a plain ground stray, and those of one ink.
 _PLAIN, _ONE_INK = 9, 16
@@ -46,12 +48,15 @@ def lift_ink(pixels: Pixels, line: Line) -> Scene | None:
     letters = _colours_at(pixels, line, 1 - 0.3 * line.height / max(line.length, line.height), 0.22 * spread)
 
     corners = replace(line, length=line.length + line.height, height=1.6 * line.height).corners()
-    (left, top), (right, bottom) = corners.min(0).astype(int).clip(0), corners.max(0).astype(int) + 1
-    scale = min(_LINE_ROWS / line.height, 1.0)
-    colours = _weighed(resized(pixels[top:bottom, left:right], scale))
+    left, top, width, height = cv2.boundingRect(corners.clip(0, pixels.shape[1::-1]).astype(np.int32))
+    area = pixels[top : top + height, left : left + width]
+    if not area.size:
+        return None
+    scale = min(_LINE_ROWS / line.height, math.sqrt(_MOST_PIXELS / (width * height)), 1.0)
+    colours = _weighed(resized(area, scale))
     coverage = _coverage(colours, _ink_colour(letters, ground), ground, line.height * scale)
     grey = (GROUND_GREY + coverage * (INK_GREY - GROUND_GREY)).astype(np.uint8)
-    return Scene(grey, scale, (int(left), int(top)))
+    return Scene(grey, scale, (left, top))
 
 
 def _weighed(pixels: Pixels) -> Floats:

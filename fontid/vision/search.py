@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from fontid.arrays import Floats, Pixels
-from fontid.vision.detector import Detector, resized
+from fontid.vision.detector import Detector
 from fontid.vision.lines import Line, upright_line
+from fontid.vision.scaling import resized
 from fontid.vision.tracing import trace_lines
 
 # The detector's pixels for a first look, and for a closer one.

@@ -49,22 +49,26 @@ class Sighting:
         return replace(self.line, height=1.25 * self.line.height) if self.readings else self.line
 
 
-def examine(scout: Network, pixels: Pixels, line: Line, allowance: int, upright: bool) -> Sighting:
-    """Read a line as the detector found it. `upright` says that other lines have shown its way up."""
-    return _frame(scout, Scene(pixels), line, allowance, upright)
+def examine(scout: Network, pixels: Pixels, line: Line, allowance: int, way_up_known: bool) -> Sighting:
+    """Read a line as the detector found it."""
+    return _frame(scout, Scene(pixels), line, allowance, way_up_known)
 
 
 def look_again(scout: Network, pixels: Pixels, line: Line, allowance: int, plain: Sighting) -> Sighting:
     """Better the `plain` sighting of the detector's `line`, if it is unsure and a picture lies behind it."""
-    if softmax(plain.scores).max() > _SETTLED or not (scene := lift_ink(pixels, line)):
+    settled = softmax(plain.scores).max() > _SETTLED or plain.shows(Content.OTHER_SCRIPT) > 0.9
+    if settled or not (scene := lift_ink(pixels, line)):
         return plain
     # The picture misleads the framing even more than it hides the letters' shapes.
-    lifted = _frame(scout, scene, line, allowance, upright=False)
+    lifted = _frame(scout, scene, line, allowance, way_up_known=False)
     if lifted.line.length < 0.75 * (line.length - line.height):
         # Words in another colour went with the ground.
         return plain
     reframed = read(scout, Scene(pixels), lifted.line, allowance)
-    return max(plain, lifted, reframed, key=lambda sighting: float(sighting.scores.max()))
+    texts = [sighting for sighting in (lifted, reframed) if sighting.shows(Content.NO_TEXT) < 0.9]
+    best = max([plain, *texts], key=lambda sighting: float(sighting.scores.max()))
+    # Lifting makes clean shapes of any texture, so a line that only it shows is still in doubt.
+    return replace(best, line=replace(best.line, certainty=0)) if plain.shows(Content.NO_TEXT) > 0.5 else best
 
 
 def read(network: Network, scene: Scene, line: Line, allowance: int) -> Sighting:
@@ -76,10 +80,10 @@ def read(network: Network, scene: Scene, line: Line, allowance: int) -> Sighting
     return Sighting(line, readings, places[picked], count == len(windows), content, scene)
 
 
-def _frame(scout: Network, scene: Scene, line: Line, allowance: int, upright: bool) -> Sighting:
+def _frame(scout: Network, scene: Scene, line: Line, allowance: int, way_up_known: bool) -> Sighting:
     line = scene.leave(tighten(scene.pixels, scene.enter(line)))
     sighting = read(scout, scene, line, allowance)
-    if sighting.shows(Content.UPSIDE_DOWN) > (0.9 if upright else 0.4):
+    if sighting.shows(Content.UPSIDE_DOWN) > (0.9 if way_up_known else 0.4):
         turned = read(scout, scene, line.turned(), allowance)
         sighting = turned if turned.shows(Content.LATIN) > sighting.shows(Content.LATIN) else sighting
     for _ in range(2):

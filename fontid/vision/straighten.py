@@ -7,10 +7,10 @@ import numpy as np
 from numpy.polynomial import polynomial
 
 from fontid.arrays import Floats, Pixels
-from fontid.vision.detector import resized
 from fontid.vision.drift import find_drift
 from fontid.vision.ink import rim_colour
 from fontid.vision.lines import Line
+from fontid.vision.scaling import resized
 
 # While measuring, a line's box is this many rows high, with room above and below.
 _BOX_ROWS, _ROWS = 32, 56

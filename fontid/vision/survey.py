@@ -28,12 +28,12 @@ class Surveyor:
         chosen = _sample(lines)
         seen, turns = [], 0
         # Body text has many lines to pool, which does more for it than a second look at each.
-        prominent = 1.5 * np.median([line.height for line in lines]) if len(lines) > _FEW_LINES else 0
+        least_height = 1.5 * np.median([line.height for line in lines]) if len(lines) > _FEW_LINES else 0
         for index, allowance in zip(chosen, _share_windows([lines[index] for index in chosen])):
             # A page's lines mostly share one way up, so each starts from the vote of those before it.
             line = lines[index].turned() if turns > 0 else lines[index]
-            sighting = examine(self._scout, pixels, line, allowance, upright=abs(turns) >= 3)
-            if line.height >= prominent:
+            sighting = examine(self._scout, pixels, line, allowance, way_up_known=abs(turns) >= 3)
+            if line.height >= least_height:
                 sighting = look_again(self._scout, pixels, line, allowance, sighting)
             if sighting.shows(Content.NO_TEXT) < 0.9:
                 seen.append(sighting)

@@ -87,8 +87,8 @@ def _texture(grounds: Tensor, like: Tensor, resolution: Tensor, dice: Dice) -> T
     across, down = zoom * angle.cos(), zoom * angle.sin()
     u = (dice.uniform(-0.9, 0.9) + x * across) - y * down
     v = (dice.uniform(-0.9, 0.9) + x * down) + y * across
-    grid = torch.cat([u, v], 1).permute(0, 2, 3, 1)
-    return functional.grid_sample(grounds.expand(count, 1, -1, -1), grid, "bilinear", "border", False)
+    grid = torch.stack([u, v]).view(2, 1, count * height, width).permute(1, 2, 3, 0)
+    return functional.grid_sample(grounds[None, None], grid, "bilinear", "border", False).view(like.shape)
 
 
 def _paint(coverage: Tensor, medium: Medium, resolution: Tensor, texture: Tensor, dice: Dice) -> Tensor:
@@ -123,8 +123,8 @@ def _shade(dice: Dice, images: Tensor) -> Tensor:
     y = torch.arange(images.shape[2], device=images.device).view(-1, 1)
     x = torch.arange(images.shape[3], device=images.device)
     edge = torch.sigmoid((x - dice.uniform(0, 100) + y * dice.normal(1.5)) / dice.log_uniform(1.5, 60))
-    black = torch.where(dice.chance(0.7), dice.uniform(1, 1.8), dice.uniform(-1, 0))
-    return torch.lerp(images, black, edge * dice.uniform(0, 0.5))
+    shadow = torch.where(dice.chance(0.7), dice.uniform(1, 1.8), dice.uniform(-1, 0))
+    return torch.lerp(images, shadow, edge * dice.uniform(0, 0.5))
 
 
 def _sharpen(dice: Dice, images: Tensor) -> Tensor:

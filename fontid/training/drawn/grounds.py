@@ -26,7 +26,7 @@ def _finish(tile: Pixels, rng: np.random.Generator) -> Floats:
     return np.asarray((blurred - blurred.mean()) / blurred.std())
 
 
-def _shade(rng: np.random.Generator) -> int:
+def _grey(rng: np.random.Generator) -> int:
     return int(rng.integers(256))
 
 
@@ -46,7 +46,7 @@ def _leaves(rng: np.random.Generator) -> Pixels:
     for _ in range(int(3000 / smallest**1.6)):
         radius = min(smallest * rng.random() ** -0.6, 100)
         corners = rng.uniform(0, _TILE, 2) + rng.normal(0, radius, (rng.integers(3, 9), 2))
-        cv2.fillConvexPoly(tile, cv2.convexHull(corners.astype(np.int32)), _shade(rng), cv2.LINE_AA)
+        cv2.fillConvexPoly(tile, cv2.convexHull(corners.astype(np.int32)), _grey(rng), cv2.LINE_AA)
     return tile
 
 
@@ -59,14 +59,14 @@ def _streaks(rng: np.random.Generator) -> Pixels:
         reach = rng.uniform(10, 120) * np.array([np.cos(angle), np.sin(angle)])
         bend = start + rng.normal(0, 4, 2)
         points = np.array([start - reach, bend, start + reach], np.int32)
-        cv2.polylines(tile, [points], False, _shade(rng), int(rng.integers(1, 4)), cv2.LINE_AA)
+        cv2.polylines(tile, [points], False, _grey(rng), int(rng.integers(1, 4)), cv2.LINE_AA)
     return tile
 
 
 def _bricks(rng: np.random.Generator) -> Pixels:
-    tile = np.full((_TILE, _TILE), _shade(rng), np.uint8)
+    tile = np.full((_TILE, _TILE), _grey(rng), np.uint8)
     height, width, joint = int(rng.integers(8, 30)), int(rng.integers(8, 64)), int(rng.integers(2, 6))
-    brick, stagger = _shade(rng), int(rng.choice([0, width // 2]))
+    brick, stagger = _grey(rng), int(rng.choice([0, width // 2]))
     for row, top in enumerate(range(0, _TILE, height)):
         for left in range(-(row % 2) * stagger, _TILE, width):
             shade = brick + rng.normal(0, 15)
