@@ -82,3 +82,15 @@ def test_the_export_has_no_block_agrees_with_pytorch_and_starts_a_new_run(tmp_pa
         child = HENet(SLIM, SPEC, 2).eval()
         load_weights(tmp_path, child, (classes[2], FontClass("new", "new")))
         assert torch.allclose(child(images).scores[:, 0], expected.scores[:, 2], atol=0.02)
+
+
+def test_a_mirrored_network_tells_an_image_from_its_mirror_and_exports_both_readings(tmp_path):
+    spec, medium = InputSpec("glyph", 64, 64, 1, 0.7), BACKBONES["medium"]
+    network, images = HENet(medium, spec, 3), torch.randint(256, (5, 64, 64, 1), dtype=torch.uint8)
+    for _ in range(20):
+        network(images)
+    write_model(tmp_path, network, Manifest(spec, medium, tuple(FontClass(name, name) for name in "abc")))
+    with torch.no_grad():
+        scores, mirrored = (network.eval()(view).scores for view in (images, images.flip(2)))
+    assert np.allclose(Network(tmp_path, 1).read(images.numpy())[1], scores, atol=0.02)
+    assert not torch.allclose(scores, mirrored, atol=0.02)

@@ -66,6 +66,8 @@ class Architecture:
     traits: bool = False
     # Whether the network takes a line's colours, not its contrast. Only stored models may.
     colour: bool = False
+    # Each image is also read mirrored.
+    mirrored: bool = False
 
 
 @dataclass(frozen=True)

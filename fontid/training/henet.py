@@ -60,6 +60,7 @@ class HENet(nn.Module):
         super().__init__()
         self.normalise = Normalise(spec)
         self.backbone, width = _backbone(architecture)
+        self.mirrored = architecture.mirrored
         self.cosine = architecture.embedding > 0
         self.scale = COSINE_SCALE if architecture.traits else _STORED_IMAGES_SCALE
         self.embed = nn.Linear(width, architecture.embedding, bias=False) if self.cosine else nn.Identity()
@@ -68,7 +69,7 @@ class HENet(nn.Module):
 
     def forward(self, pixels: Tensor, hide: nn.Module | None = None) -> Outputs:
         """`hide` is the HE Block, or what stands in its place. It is no part of the network that is kept."""
-        features = self.backbone(self.normalise(pixels))
+        features = self._both_ways(pixels) if self.mirrored else self.backbone(self.normalise(pixels))
         pooled = features.mean((2, 3))
         embedding = self.embed(pooled).float()
         length = ((embedding * embedding).sum(1, keepdim=True) + 1e-12).sqrt()
@@ -85,6 +86,14 @@ class HENet(nn.Module):
             scores = scores + (hide(maps) - maps).sum((2, 3), dtype=torch.float32) / maps[0, 0].numel()
         traits = None if self.traits is None else self.traits(pooled).float()
         return Outputs(embedding / length, scores / length if self.cosine else scores, traits)
+
+    def _both_ways(self, pixels: Tensor) -> Tensor:
+        """Mirror images double the letters to learn from. Training mirrors half a batch, and use reads both."""
+        plain, other = pixels.tensor_split(2) if self.training else (pixels, pixels)
+        features = self.backbone(self.normalise(torch.cat([plain, other.flip(2)])))
+        plain, other = features[: plain.shape[0]], features[plain.shape[0] :]
+        # A mirrored slant or serif means something else, so it reaches the head through other channels.
+        return torch.cat([plain, other.roll(features.shape[1] // 2, 1)], 0 if self.training else 3)
 
 
 def _convolution(inputs: int, outputs: int, size: int, stride: int = 1) -> list[nn.Module]:

@@ -11,7 +11,7 @@ BACKBONES = {
     for architecture in (
         Architecture("tiny", 4, False, (16, 32, 64), (0, 1, 1), embedding=96),
         Architecture("narrow", 2, False, (8, 32, 64, 128), (0, 1, 1, 1), embedding=128),
-        Architecture("medium", 2, False, (16, 48, 96, 192), (0, 1, 1, 1), embedding=192),
+        Architecture("medium", 2, False, (16, 48, 160), (0, 1, 1), embedding=192, mirrored=True),
         Architecture("slim", 4, False, (32, 64, 128), (1, 1, 1), embedding=128),
         Architecture("small", 4, False, (32, 96, 192), (1, 1, 1), embedding=192),
         Architecture("base", 4, False, (96, 192, 384), (2, 2, 2), embedding=256),
