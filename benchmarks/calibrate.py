@@ -79,7 +79,7 @@ def main():
             [np.log(probabilities(calibration, evidence)[label] + 1e-4) for label, evidence in known]
         )
 
-    steps = (np.arange(0.4, 1.35, 0.1), np.arange(0.2, 0.95, 0.1), np.arange(0.5, 2.1, 0.25))
+    steps = (np.arange(0.4, 2.05, 0.1), np.arange(0.2, 0.95, 0.1), np.arange(0.5, 2.1, 0.25))
     grid = itertools.product(*(values.round(2).tolist() for values in steps))
     calibration = min(itertools.starmap(Calibration, grid), key=surprise)
 
