@@ -88,7 +88,7 @@ class HENet(nn.Module):
         return Outputs(embedding / length, scores / length if self.cosine else scores, traits)
 
     def _both_ways(self, pixels: Tensor) -> Tensor:
-        """Mirror images double the letters to learn from. Training mirrors half a batch, and use reads both."""
+        """Mirror images double the letters to learn from. Training mirrors half a batch; use reads both."""
         plain, other = pixels.tensor_split(2) if self.training else (pixels, pixels)
         features = self.backbone(self.normalise(torch.cat([plain, other.flip(2)])))
         plain, other = features[: plain.shape[0]], features[plain.shape[0] :]
