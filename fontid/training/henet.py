@@ -69,8 +69,8 @@ class HENet(nn.Module):
 
     def forward(self, pixels: Tensor, hide: nn.Module | None = None) -> Outputs:
         """`hide` is the HE Block, or what stands in its place. It is no part of the network that is kept."""
-        features = self._both_ways(pixels) if self.mirrored else self.backbone(self.normalise(pixels))
-        pooled = features.mean((2, 3))
+        features = self._both_ways(pixels) if self.mirrored else self._features(pixels)
+        pooled = features.mean((1, 2))
         embedding = self.embed(pooled).float()
         length = ((embedding * embedding).sum(1, keepdim=True) + 1e-12).sqrt()
         kernels = self.head.weight
@@ -81,19 +81,23 @@ class HENet(nn.Module):
         with torch.autocast(pixels.device.type, enabled=False):
             scores = embedding @ kernels.flatten(1).T
         if hide is not None:
-            positions = self.embed(features.permute(0, 2, 3, 1))
-            maps = functional.linear(positions, kernels.flatten(1)).permute(0, 3, 1, 2)
+            maps = functional.linear(self.embed(features), kernels.flatten(1)).permute(0, 3, 1, 2)
             scores = scores + (hide(maps) - maps).sum((2, 3), dtype=torch.float32) / maps[0, 0].numel()
         traits = None if self.traits is None else self.traits(pooled).float()
         return Outputs(embedding / length, scores / length if self.cosine else scores, traits)
 
+    def _features(self, pixels: Tensor) -> Tensor:
+        """Channels last, as they lie in memory, or their gradient would come back in a slow layout."""
+        features: Tensor = self.backbone(self.normalise(pixels))
+        return features.permute(0, 2, 3, 1)
+
     def _both_ways(self, pixels: Tensor) -> Tensor:
         """Mirror images double the letters to learn from. Training mirrors half a batch; use reads both."""
         plain, other = pixels.tensor_split(2) if self.training else (pixels, pixels)
-        features = self.backbone(self.normalise(torch.cat([plain, other.flip(2)])))
+        features = self._features(torch.cat([plain, other.flip(2)]))
         plain, other = features[: plain.shape[0]], features[plain.shape[0] :]
         # A mirrored slant or serif means something else, so it reaches the head through other channels.
-        return torch.cat([plain, other.roll(features.shape[1] // 2, 1)], 0 if self.training else 3)
+        return torch.cat([plain, other.roll(features.shape[3] // 2, 3)], 0 if self.training else 2)
 
 
 def _convolution(inputs: int, outputs: int, size: int, stride: int = 1) -> list[nn.Module]:
