@@ -4,11 +4,16 @@ python benchmarks/throughput.py IMAGE_FOLDER [--seconds 10] [--device auto]
 """
 
 import argparse
+import contextlib
+import multiprocessing
+import os
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import torch
+import torchvision
 
 from fontid.training.checkpoint import RunState
 from fontid.training.data import open_source
@@ -18,7 +23,7 @@ from fontid.training.loop import Trainer
 from fontid.training.recipes import choose_recipe
 from fontid.training.settings import Settings
 
-WARM_UP_STEPS = 5
+WARM_UP_STEPS = 3
 
 
 class Stopwatch:
@@ -38,19 +43,22 @@ class Stopwatch:
             raise TimeoutError
 
 
-def plain_loop(network, source, batch_size, device, stopwatch):
-    """Its one batch is on the device already, which flatters it."""
-    images = torch.randint(256, (batch_size, source.spec.height, source.spec.width, 1), device=device)
-    labels = torch.randint(len(source.classes), (batch_size,), device=device)
+def plain_rate(spec, classes, batch_size, device, seconds):
+    """torchvision's ResNet18 with fontid's stem. Its one batch is already on the device, to its gain."""
+    network = torchvision.models.resnet18(num_classes=classes)
+    network.conv1, network.maxpool = torch.nn.Conv2d(1, 64, 7, 2, 3, bias=False), torch.nn.Identity()
+    images = torch.rand(batch_size, 1, spec.height, spec.width, device=device)
+    labels = torch.randint(classes, (batch_size,), device=device)
     optimiser = torch.optim.SGD(network.to(device).parameters(), 0.001, momentum=0.9)
-    while True:
-        loss = torch.nn.functional.cross_entropy(
-            network(images.permute(0, 3, 1, 2).contiguous().permute(0, 2, 3, 1)).scores, labels
-        )
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        stopwatch.advance(0, loss)
+    stopwatch = Stopwatch(seconds)
+    with contextlib.suppress(TimeoutError):
+        while True:
+            loss = torch.nn.functional.cross_entropy(network(images), labels)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            stopwatch.advance(0, loss)
+    return stopwatch.rate * batch_size
 
 
 def measure(data, seconds, device):
@@ -58,22 +66,18 @@ def measure(data, seconds, device):
     source = open_source(data, 0)
     with claim(device) as hardware, tempfile.TemporaryDirectory() as folder:
         recipe = choose_recipe(Settings(backbone="resnet18", minutes=60), source, hardware)
+        # The plain loop gets a process of its own, with PyTorch's stock settings.
+        stock = mock.patch.dict(os.environ, THP_MEM_ALLOC_ENABLE="0")
+        with stock, multiprocessing.get_context("spawn").Pool(1) as pool:
+            job = (source.spec, len(source.classes), recipe.batch_size, hardware.device, seconds)
+            plain = pool.apply(plain_rate, job)
 
-        def network():
-            return HENet(recipe.architecture(source), source.spec, len(source.classes))
-
-        trainer = Trainer(network(), source, RunState(recipe, ""), hardware, Path(folder))
-        loops = (
-            lambda watch: plain_loop(network(), source, recipe.batch_size, hardware.device, watch),
-            lambda watch: trainer.run(watch, time.monotonic()),
-        )
-        rates = []
-        for loop in loops:
-            try:
-                loop(stopwatch := Stopwatch(seconds))
-            except TimeoutError:
-                rates.append(stopwatch.rate * recipe.batch_size)
-        return rates, f"{hardware.name}, {hardware.precision}"
+        network = HENet(recipe.architecture(source), source.spec, len(source.classes))
+        trainer = Trainer(network, source, RunState(recipe, ""), hardware, Path(folder))
+        stopwatch = Stopwatch(seconds)
+        with contextlib.suppress(TimeoutError):
+            trainer.run(stopwatch, time.monotonic())
+        return (plain, stopwatch.rate * recipe.batch_size), f"{hardware.name}, {hardware.precision}"
 
 
 if __name__ == "__main__":
