@@ -18,6 +18,8 @@ _DECAY_FROM = 0.25
 _LATE_HIDING = 0.9
 # About what one core gets through with the narrow network.
 _PIXELS_PER_MINUTE = 128e6
+# The smallest networks serve short runs, which end before they overfit.
+_SHORT_RUN_AUGMENTATION = {"tiny": 0.0, "narrow": 0.7}
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,8 @@ class Recipe:
 
     @property
     def augmentation(self) -> float:
-        """From 0 to 1. The smallest networks serve short runs, which end before they overfit."""
-        return 0.0 if self.is_paper else {"tiny": 0.0, "narrow": 0.7}.get(self.backbone, 1.0)
+        """From 0 to 1."""
+        return 0.0 if self.is_paper else _SHORT_RUN_AUGMENTATION.get(self.backbone, 1.0)
 
     def architecture(self, source: Source) -> Architecture:
         chosen = BACKBONES[self.backbone]
@@ -63,13 +65,17 @@ class Recipe:
         rate, momentum = (0.03, 0.85) if quick else (0.02, 0.93)
         rate *= 0.6 if self.start_from else 1.0
         # Stored images repeat, so they need more decay, and their head must learn from few of each font.
-        decay, head_rate = (
-            (0.01, rate / 3) if source.has_traits else (0.08 + 0.15 * self.augmentation, rate * 0.7)
-        )
+        decay, head_rate = (0.01, rate / 3) if source.has_traits else (self._image_decay(source), rate * 0.7)
         return [
             Muon(hidden, rate, momentum, decay, hardware.precision),
             torch.optim.AdamW(rest, head_rate, (0.9, 0.99), weight_decay=0.01, fused=True),
         ]
+
+    def _image_decay(self, source: Source) -> float:
+        if self.backbone in _SHORT_RUN_AUGMENTATION:
+            return 0.08 + 0.15 * self.augmentation
+        # In a long run the weights should remember about three epochs, however many steps those take.
+        return min(0.23, 11.5 * self.batch_size / source.epoch_size)
 
     def rate(self, progress: float, epoch: float) -> float:
         """The factor on the learning rate."""
@@ -95,7 +101,7 @@ def choose_recipe(settings: Settings, source: Source, hardware: Hardware) -> Rec
     elif not source.has_traits:
         pixels = source.epoch_size * source.spec.height * source.spec.width
         passes = epochs or (minutes or 0) * torch.get_num_threads() * _PIXELS_PER_MINUTE / pixels
-        backbone = "tiny" if passes < 6 else "narrow" if passes < 40 else "medium"
+        backbone = "tiny" if passes < 6 else "narrow" if passes < 25 else "medium"
         batch_size = 256 if source.epoch_size > 40_000 else 128 if source.epoch_size > 5_000 else 32
     else:
         backbone = "small" if (minutes or 0) > 45 or (epochs or 0) > 20 else "slim"
