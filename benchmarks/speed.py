@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py POSTER SCANS [--explor FOLDER] [--repeats 5]
 
-With --explor, training is timed too, which takes about 25 minutes.
+With --explor, training is timed too, which takes 15 minutes or more.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 FONTID = [str(Path(sys.executable).with_name("fontid"))]
 BASELINE = [sys.executable, str(HERE / "baseline.py")]
-FAST_MINUTES = 2
+FAST_MINUTES = (1, 2, 4)
 WARM_WORD = """
 import sys, timeit, fontid, PIL.Image
 word, identifier = PIL.Image.open(sys.argv[1]).convert("RGB"), fontid.Identifier()
@@ -95,7 +95,11 @@ def training(explor, scratch):
 
     # Both recipes find the images decoded.
     seconds_to_60(explor, scratch, "decode", 0.01)
-    fast, best = seconds_to_60(explor, scratch, "fast", FAST_MINUTES)
+    # The fast recipe fits its schedule to the time allowed, so look for the shortest run that gets there.
+    for minutes in FAST_MINUTES:
+        fast, best = seconds_to_60(explor, scratch, f"fast-{minutes}", minutes)
+        if fast:
+            break
     if fast:
         paper, best = seconds_to_60(explor, scratch, "paper", 10 * fast / 60, "--recipe", "paper")
         theirs = f"{paper:.0f} s" if paper else f"{best:.1f}% after {10 * fast:.0f} s"
@@ -106,7 +110,7 @@ def training(explor, scratch):
             f"{paper / fast:.1f}× sooner" if paper else "over 10× sooner",
         )
     else:
-        row("Explor_all to 60%", f"not reached in {FAST_MINUTES} minutes: {best:.1f}%", "", "")
+        row("Explor_all to 60%", f"not reached in {minutes} minutes: {best:.1f}%", "", "")
     (plain, ours), machine = measure(explor, 10, "auto")
     row(
         f"Training ResNet18 ({machine})",
