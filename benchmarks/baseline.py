@@ -20,7 +20,7 @@ def main(path):
     network = torchvision.models.resnet18(num_classes=1500).eval()
     target = np.float32([(0, 0), (256, 0), (256, 64), (0, 64)])
     for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-        if file.suffix.lower() not in (".jpg", ".png"):
+        if file.suffix.lower() not in (".jpg", ".png", ".webp"):
             continue
         image = cv2.imread(str(file))
         boxes = detector(image, use_cls=False, use_rec=False).boxes

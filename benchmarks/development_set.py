@@ -1,8 +1,9 @@
 """Draw a labelled development set with Chromium, a renderer that the trainer does not use.
 
-    python benchmarks/development_set.py FONTS PHOTOS OUT [--count 200] [--kinds lines words pages posters]
+    python benchmarks/development_set.py FONTS PHOTOS OUT [--count 200] [--seed 0]
+                                         [--kinds lines words pages posters snapshots]
 
-Each kind gets a folder of images with a labels.csv (file, family, weight, italic, x, y).
+FONTS holds Latin font files. Each kind gets a folder of images with a labels.csv.
 """
 
 import argparse
@@ -37,9 +38,9 @@ class Studio:
         self.page, self.rng = page, random.Random(seed)
         self.noise = np.random.default_rng(seed)
         self.photos = sorted(photos.iterdir())
-        corpus = read_corpus(fonts, lambda _: None)
+        corpus = read_corpus(fonts)
         self.classes, self.faces = corpus.classes, [[] for _ in corpus.classes]
-        for face, label in zip(corpus.faces, corpus.labels):
+        for (face, _, _), label in zip(corpus.subjects, corpus.labels):
             self.faces[label].append(face)
         self.file = Path(tempfile.mkdtemp(), "page.html")
 
@@ -143,6 +144,19 @@ class Studio:
             image = (image > (int(image.min()) + 240) / 2 + self.rng.uniform(0, 35)) * 255
         return image, [(face, moved(point, homography)) for face, point in labels]
 
+    def snapshots(self):
+        """A short page of small print in one font, photographed badly."""
+        face, sheet = self.face(popular=True), np.zeros((1400, 1000, 3), np.float32)
+        for top in (150, 500, 850):
+            ink = self.draw(
+                face, self.text(25), self.rng.randint(13, 19), "color:#fff;background:#000;max-width:420px"
+            )
+            sheet[top:, self.rng.randint(100, 450) :][: len(ink), : ink.shape[1]] = ink
+        shade = cv2.resize(self.noise.uniform(0.55, 1, (4, 3, 3)).astype(np.float32) ** 0.7, (1000, 1400))
+        return self.photographed((235 - sheet * self.rng.uniform(0.35, 0.8)) * shade, 0.14, 1.7, 75)[0], [
+            (face, None)
+        ]
+
     def posters(self):
         poster, labels = self.photo(900, 1100), []
         for top, size, words in ((180, 90, 1), (430, 50, 3), (650, 30, 5)):
@@ -166,7 +180,7 @@ def main():
     for name in ("fonts", "photos", "out"):
         parser.add_argument(name, type=Path)
     parser.add_argument(
-        "--count", type=int, default=200, help="lines and words; a quarter as many pages and posters"
+        "--count", type=int, default=200, help="lines and words; a quarter as many of the others"
     )
     parser.add_argument("--kinds", nargs="+", default=["lines", "words", "pages", "posters"])
     parser.add_argument("--seed", type=int, default=0)

@@ -21,7 +21,9 @@ def log_sum_exp(values: Floats) -> Floats:
 
 def softmax(values: Floats) -> Floats:
     """Over the last axis."""
-    return np.asarray(np.exp(values - log_sum_exp(values)[..., None]))
+    # Without a floor, the tails become subnormal numbers, which are many times slower.
+    powers = np.exp(np.maximum(values - values.max(-1, keepdims=True), -40))
+    return np.asarray(powers / powers.sum(-1, keepdims=True))
 
 
 def unit_length(vectors: Floats) -> Floats:

@@ -1,76 +1,126 @@
-"""The way one page takes: find text, straighten and read it, group the lines, rank."""
+"""The way one page takes: decode → locate lines → name fonts → present."""
 
-from dataclasses import replace
-from pathlib import Path
-from typing import TypeAlias
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
-from fontid.arrays import Pixels, Quad
+from fontid.arrays import Floats, Quad
+from fontid.decoding.raster import Box, Raster
 from fontid.errors import InputError
-from fontid.matching.grouping import Family, group_lines
-from fontid.matching.ranking import Ranker
-from fontid.model import store
+from fontid.locating.judge import Judge
+from fontid.locating.locator import Locator
+from fontid.model.glyphs import STRIP_FILL, STRIP_ROWS
 from fontid.model.network import Network
-from fontid.reading.pages import Raster
+from fontid.naming.catalogue import Catalogue
+from fontid.naming.declared import declared_fonts
+from fontid.naming.namer import NamedText, Namer
+from fontid.naming.ranking import Ranker
+from fontid.naming.samples import read_sample
 from fontid.results import Font, Region
-from fontid.vision.detector import Detector
-from fontid.vision.perspective import with_page_lean
-from fontid.vision.search import find_lines
-from fontid.vision.survey import Surveyor
-from fontid.vision.verifier import Verifier
+from fontid.textline import TextLine
 
-Box: TypeAlias = tuple[int, int, int, int]
+
+@dataclass(frozen=True)
+class Options:
+    top: int = 5
+    box: Box | None = None
+    words: bool = False
+    # Reading the samples takes a fifth of a page's time, which output that does not show them can save.
+    samples: bool = True
+    pictures: bool = False
 
 
 class Pipeline:
-    """Safe to use from several threads at once."""
+    """Safe to use from several threads at once. Each network opens when it is first needed."""
 
-    def __init__(self, model_folder: Path, threads: int) -> None:
-        self._detector = Detector(threads)
-        self.network = network = Network(model_folder, threads)
-        # Only the default model has seen enough to tell text from texture, and which way up it is.
-        built_in = store.model_folder(store.BUILT_IN)
-        scout = network if network.folder == built_in else Network(built_in, threads)
-        self._surveyor = Surveyor(scout, network, Verifier(threads))
-        self._log_priors = np.array([entry.log_prior for entry in self.network.manifest.classes], np.float32)
+    def __init__(
+        self, small: Network, small_catalogue: Catalogue, large: Network, ranker: Ranker, threads: int
+    ) -> None:
+        spec = large.input
+        fine = (
+            None
+            if spec == small.input
+            else (STRIP_ROWS, STRIP_FILL)
+            if spec.unit == "glyph"
+            else (spec.height, spec.fill)
+        )
+        self.locator = Locator(Judge(small, fine), threads)
+        self.namer = Namer(small, small_catalogue, large, ranker)
+        self._catalogue, self._networks = ranker.catalogue, (small, large)
 
-    def families(self, pixels: Pixels) -> list[Family]:
-        for lines in find_lines(self._detector, pixels):
-            if lines and (sightings := self._surveyor.survey(pixels, with_page_lean(lines))):
-                return group_lines(sightings, self._log_priors)
-        return []
+    def open(self) -> None:
+        """Open every network now, so that the first page does not wait for them."""
+        for owner in (*self._networks, self.locator.detector, self.locator.recogniser):
+            owner.session()
 
-    def fonts(self, raster: Raster, ranker: Ranker, top: int, box: Box | None) -> tuple[Font, ...]:
+    def fonts(self, raster: Raster, options: Options) -> tuple[tuple[Font, ...], tuple[str, ...]]:
+        """Return a page's fonts and its warnings."""
+        warnings = list(raster.warnings)
+        lines, scale, origin = self.lines(raster, options.box, warnings)
+        texts = [
+            text._replace(
+                outlines=[(corners + origin) * scale for corners in text.outlines],
+                area=text.area * scale.prod(),
+            )
+            for text in (self.namer.name(lines, options.top, options.words) if lines else [])
+        ]
+        if options.samples:
+            texts = [text._replace(sample=read_sample(self.locator.recogniser, text)) for text in texts]
+        runs = [run for run in raster.declared if not options.box or _touches(run.corners, options.box)]
+        return _presented(declared_fonts(self._catalogue, runs) + texts, raster.size), tuple(warnings)
+
+    def lines(
+        self, raster: Raster, box: Box | None, warnings: list[str]
+    ) -> tuple[list[TextLine], Floats, Floats]:
+        """Return the lines, with the scale and origin that lead from their coordinates to the file's."""
+        if box and (box[0] >= raster.size[0] or box[1] >= raster.size[1]):
+            raise InputError(f"the box lies outside the image, which is {raster.size[0]} × {raster.size[1]}")
+        if raster.pixels is None:
+            return [], np.ones(2), np.zeros(2)
         scale = np.array(raster.size) / raster.pixels.shape[1::-1]
-        start, end = np.zeros(2, int), np.array(raster.pixels.shape[1::-1])
-        if box:
-            if box[0] >= raster.size[0] or box[1] >= raster.size[1]:
-                raise InputError(
-                    f"the box lies outside the image, which is {raster.size[0]} × {raster.size[1]}"
-                )
-            start, end = (box[:2] / scale).astype(int), np.ceil(np.add(box[:2], box[2:]) / scale).astype(int)
-
-        def region(corners: Quad) -> Region:
-            shown = ((corners + start) * scale).round().clip(0, raster.size).astype(int)
-            return Region(tuple(map(tuple, shown.tolist())))
-
-        fonts = []
-        for family in self.families(raster.pixels[start[1] : end[1], start[0] : end[0]]):
-            ranking = ranker.rank(family, top)
-            for style in family.styles:
-                fonts.append(
-                    Font(tuple(map(region, style.boxes)), ranking.matches(style.evidence), ranking.status)
-                )
-        return _without_repeats(fonts)
+        boxes = np.array([(0, 0, *raster.size), *filter(None, (box, raster.area))])
+        start = (boxes[:, :2].max(0) / scale).astype(int)
+        end = np.ceil((boxes[:, :2] + boxes[:, 2:]).min(0) / scale).astype(int)
+        pixels = raster.pixels[start[1] : end[1], start[0] : end[0]]
+        # Beside text that a PDF declares, pictures are seldom worth a desperate search.
+        attempts = self.locator.attempts(pixels, warnings, persist=not raster.declared) if pixels.size else []
+        return next(filter(None, map(self.namer.texts, attempts)), []), scale, start
 
 
-def _without_repeats(fonts: list[Font]) -> tuple[Font, ...]:
-    """Groups that end with the same answer are one font."""
-    merged: dict[tuple[object, ...], Font] = {}
-    for font in fonts:
-        best = font.matches[0]
-        key = (best.family, best.weight, best.italic, font.status == "other-script")
-        first = merged.get(key)
-        merged[key] = replace(first, regions=first.regions + font.regions) if first else font
-    return tuple(merged.values())
+def _touches(corners: Quad, box: Box) -> bool:
+    """Whether the box holds a good part of the text's height, and any of its length."""
+    (left, top), (right, bottom) = corners.min(0), corners.max(0)
+    overlap = min(
+        min(right, box[0] + box[2]) - max(left, box[0]), min(bottom, box[1] + box[3]) - max(top, box[1])
+    )
+    return bool(overlap > 0.4 * min(right - left, bottom - top, *box[2:]))
+
+
+def _presented(texts: list[NamedText], size: tuple[int, int]) -> tuple[Font, ...]:
+    """Order the fonts by their family's area and then by their own, with unknown scripts last."""
+    family_areas: Counter[tuple[str, bool]] = Counter()
+
+    def family(text: NamedText) -> tuple[str, bool]:
+        return text.matches[0].family, text.script is None
+
+    for text in texts:
+        family_areas[family(text)] += round(text.area)
+    total = sum(text.area for text in texts) or 1
+    fonts = []
+    for text in sorted(
+        texts, key=lambda text: (text.script is None, -family_areas[family(text)], family(text), -text.area)
+    ):
+        boxes = np.array(text.outlines).round().clip(0, size).astype(int).tolist()
+        regions = tuple(Region(tuple(map(tuple, box))) for box in boxes)
+        fonts.append(
+            Font(
+                regions,
+                text.matches,
+                text.status,
+                text.script,
+                round(float(text.area / total), 4),
+                text.sample,
+            )
+        )
+    return tuple(fonts)

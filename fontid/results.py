@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 Status = Literal["ok", "look-alikes", "other-script"]
+Source = Literal["pixels", "pdf"]
 
 _WEIGHT_NAMES = ("Thin", "ExtraLight", "Light", "Regular", "Medium", "SemiBold", "Bold", "ExtraBold", "Black")
 
@@ -15,21 +16,30 @@ def style_name(weight: int | None, italic: bool | None) -> str:
 
 @dataclass(frozen=True)
 class Match:
+    """A design: a family with its twins and clones."""
+
     family: str
     weight: int | None
     italic: bool | None
-    # The probability that the text is in this family or one of its twins.
+    # The probability that the text is in this design.
     confidence: float
     style: str = ""
     category: str | None = None
     licence: str | None = None
     url: str | None = None
-    # Families with the same Latin letters.
+    # The design's other names.
     twins: tuple[str, ...] = ()
     # As in "a clone of Helvetica".
     stands_in_for: str | None = None
     # Whether the family came from `fontid fonts add`.
     added: bool = False
+    # Whether the family is not known to be under an open licence.
+    commercial: bool = False
+    maker: str | None = None
+    # For a commercial family, open ones that can take its place, closest first.
+    free_alternatives: tuple[str, ...] = ()
+    # "pdf" where the file names the font.
+    source: Source = "pixels"
 
 
 @dataclass(frozen=True)
@@ -45,8 +55,14 @@ class Font:
 
     regions: tuple[Region, ...]
     matches: tuple[Match, ...]
-    # "look-alikes": the font is probably outside the catalogue. "other-script": the text is not Latin.
+    # "ok": the first match is probably right. "look-alikes": it probably is not.
     status: Status = "ok"
+    # None, with the status "other-script", for a script outside the catalogue.
+    script: str | None = "Latin"
+    # Its part of the area of the page's text.
+    share: float = 1.0
+    # The first few words of its largest region, where they could be read.
+    sample: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +74,8 @@ class Page:
     width: int | None = None
     height: int | None = None
     fonts: tuple[Font, ...] = ()
+    # Whatever the answer leaves out or could not check.
+    warnings: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
@@ -66,3 +84,17 @@ class Page:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """An open family that is close to another."""
+
+    family: str
+    # As in "a clone of Helvetica", where that is documented.
+    relation: str | None
+    # The cosine between the two designs, as the model sees them.
+    similarity: float | None
+    category: str | None
+    licence: str | None
+    url: str | None

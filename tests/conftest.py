@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 from drawing import HAND, SANS, SERIF, labelled_folder
+from playwright.sync_api import sync_playwright
 
 import fontid
 from fontid.cli.app import main
@@ -63,6 +64,15 @@ def families(identifier):
         return [font.matches[0].family for font in page.fonts]
 
     return read
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

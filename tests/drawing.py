@@ -1,11 +1,15 @@
 """Test images, drawn with Pillow, which shares no code with the trainer's renderer."""
 
+import shutil
 from pathlib import Path
 
+import cv2
 import font_amatic_sc
 import font_intuitive
 import font_roboto
 import font_source_serif_pro
+import matplotlib
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 
@@ -18,6 +22,7 @@ SANS_BOLD = _file(font_roboto, "Roboto-Bold.ttf")
 SANS_ITALIC = _file(font_roboto, "Roboto-Italic.ttf")
 SERIF = _file(font_source_serif_pro, "SourceSerifPro-Regular.otf")
 HAND = _file(font_amatic_sc, "AmaticSC-Bold.ttf")
+DEJAVU = _file(matplotlib, "DejaVuSans.ttf")
 # Not in the default model's catalogue.
 UNKNOWN = _file(font_intuitive, "*.[ot]tf")
 
@@ -55,6 +60,14 @@ def page(heading=HAND, body=SANS):
     return image
 
 
+def holds(font, point):
+    return any(cv2.pointPolygonTest(np.float32(region.box), point, False) >= 0 for region in font.regions)
+
+
+def font_at(result, point):
+    return next(font for font in result.fonts if holds(font, point))
+
+
 def labelled_folder(folder, texts, size):
     """A data set with one sub-folder of images per font."""
     for name, font in (("Roboto-BoldItalic", SANS_ITALIC), ("SourceSerif-Regular", SERIF), ("amatic", HAND)):
@@ -67,3 +80,14 @@ def labelled_folder(folder, texts, size):
             ImageDraw.Draw(image).text(at, text, "black", face)
             image.save(folder / name / f"{number:02}.png")
     return folder
+
+
+def mixed_corpus(folder):
+    """Add a script, a font from pictures, icons and a foreign script to a folder of fonts."""
+    for name, font in (("scripts/Cyrillic", SANS), ("icons", DEJAVU), ("other-scripts", DEJAVU)):
+        (folder / name).mkdir(parents=True)
+        shutil.copy(font, folder / name)
+    (folder / "samples/Acme Hand").mkdir(parents=True)
+    (folder / "samples/families.csv").write_text("family,foundry,documents\nacme hand,Acme,3\n")
+    for number, text in enumerate(PROSE[:5]):
+        line(text, UNKNOWN, 44, margin=3).save(folder / f"samples/Acme Hand/{number}.png")

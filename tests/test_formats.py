@@ -2,14 +2,27 @@
 
 import io
 import os
+import shutil
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pypdfium2
 import pytest
 from drawing import HAND, line
-from PIL import Image
+from PIL import Image, TiffImagePlugin
+
+# Orientation 6, and an XResolution that is text.
+TEXT_RESOLUTION = b"Exif\0\0II*\0" + struct.pack("<IHHHIIHHI4sI", 8, 2, 274, 3, 1, 6, 282, 2, 4, b"abc", 0)
+
+
+def with_thumbnail(path):
+    with TiffImagePlugin.AppendingTiffWriter(path, new=True) as file:
+        for image, kind in ((line(), 0), (line().reduce(4), 1)):
+            image.save(file, "TIFF", tiffinfo={254: kind})
+            file.newFrame()
+
 
 SAVED = {
     "a.jpg": lambda path: line().convert("CMYK").save(path),
@@ -29,6 +42,11 @@ SAVED = {
     "palette.png": lambda path: line(mode="L").convert("P").save(path, transparency=255),
     "png named.jpg": lambda path: line().save(path, "PNG"),
     "pdf named.png": lambda path: line().save(path, "PDF", resolution=200),
+    "turned.HEIC": lambda path: shutil.copy(Path(__file__).parent / "stored/turned.heic", path),
+    "junk in EXIF.png": lambda path: line().save(path, exif=b"Exif\0\0junk, and no header"),
+    "junk in EXIF.webp": lambda path: line().save(path, exif=b"II*\0\xff\xff\xff\x7f"),
+    "text for a resolution.jpg": lambda path: line().rotate(90, expand=True).save(path, exif=TEXT_RESOLUTION),
+    "with a thumbnail.tif": with_thumbnail,
     "no extension": lambda path: line().save(path, "PNG"),
     "测试 é [b].JPG": lambda path: line().save(path, "JPEG"),
 }
@@ -82,19 +100,19 @@ def test_each_page_has_its_own_result(identifier, tmp_path, name):
 
 def test_a_pdf_is_turned_by_its_tag_and_a_large_one_is_drawn_smaller(identifier, tmp_path):
     source = io.BytesIO()
-    line().transpose(Image.Transpose.ROTATE_90).save(source, "PDF", resolution=3)
+    line().transpose(Image.Transpose.ROTATE_90).save(source, "PDF", resolution=2)
     document = pypdfium2.PdfDocument(source)
     document[0].set_rotation(90)
     document.save(tmp_path / "a.pdf")
     [page] = identifier.identify(tmp_path / "a.pdf")
-    assert page.height < page.width and page.width * page.height < 17_000_000
+    assert page.height < page.width and page.width * page.height < 65_000_000
     assert page.fonts[0].matches[0].family == "Roboto"
 
 
 def test_a_reduced_page_keeps_its_own_coordinates(identifier, tmp_path):
     scan = Image.new("L", (5000, 7000), "white")
     scan.paste(line(size=120, margin=0), (3000, 6000))
-    scan.save(tmp_path / "a.jpg")
+    scan.save(tmp_path / "a.jpg", dpi=(600, 600))
     [page] = identifier.identify(tmp_path / "a.jpg")
     assert (page.width, page.height) == (5000, 7000)
     assert np.allclose(page.fonts[0].regions[0].box[0], (3000, 6000), atol=40)

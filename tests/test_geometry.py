@@ -1,15 +1,17 @@
 """Properties of lines and their boxes."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from drawing import line
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fontid.vision.lines import Line
-from fontid.vision.matte import Scene
-from fontid.vision.straighten import cut
-from fontid.vision.tracing import trace_lines
+from fontid.geometry import Line
+from fontid.locating.matte import Cutout
+from fontid.locating.straighten import cut
+from fontid.locating.tracing import trace_lines
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 angles = st.floats(0, 2 * np.pi)
@@ -27,6 +29,7 @@ def lines(draw):
         bend,
         draw(st.floats(-0.15, 0.15)),
         draw(st.floats(-0.2, 0.2)),
+        draw(st.sampled_from([0, 0, 0.4, -1.2])),
     )
 
 
@@ -35,6 +38,22 @@ def lines(draw):
 def test_a_turned_line_covers_the_same_points(line, along, below):
     assert np.allclose(line.turned().locate(-along, -below), line.locate(along, below))
     assert np.allclose(line.turned().corners(), np.roll(line.corners(), 2, axis=0))
+
+
+@seeded
+@given(lines(), st.floats(-1, 1), st.floats(-20, 20))
+def test_a_mirrored_line_covers_the_mirrored_points(line, along, below):
+    line = replace(line, taper=0)
+    x, y = line.mirrored(600).locate(along, -below)
+    assert np.allclose((600 - x, y), line.locate(along, below))
+
+
+@seeded
+@given(lines(), st.floats(-1, -0.1), st.floats(0.1, 1), st.floats(-1, 1))
+def test_a_stretch_follows_its_line(line, start, end, along):
+    assert np.allclose(
+        line.stretch(start, end).locate(along, 0.0), line.locate(np.interp(along, (-1, 1), (start, end)), 0.0)
+    )
 
 
 @seeded
@@ -47,10 +66,10 @@ def test_a_mapped_line_s_box_is_the_mapped_box(line, scale, shift):
 
 @seeded
 @given(lines(), st.floats(0.1, 1), st.integers(0, 500))
-def test_a_line_leaves_a_scene_as_it_entered(line, scale, left):
-    scene = Scene(np.zeros((1, 1), np.uint8), scale, (left, 7))
-    assert np.allclose(scene.enter(line).corners(), (line.corners() - (left, 7)) * scale)
-    assert np.allclose(scene.leave(scene.enter(line)).corners(), line.corners())
+def test_a_line_leaves_a_cutout_as_it_entered(line, scale, left):
+    cutout = Cutout(np.zeros((1, 1), np.uint8), scale, (left, 7))
+    assert np.allclose(cutout.enter(line).corners(), (line.corners() - (left, 7)) * scale)
+    assert np.allclose(cutout.leave(cutout.enter(line)).corners(), line.corners())
 
 
 @seeded
@@ -59,7 +78,7 @@ def test_a_mark_lands_in_the_strip_where_the_line_says(line, along, below):
     x, y = line.locate(along, below * line.height)
     rows, columns = np.mgrid[:600, :600] + 0.5
     image = (255 * np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / 4)).astype(np.uint8)
-    strip = cut(image, line, 48, 0.8)[..., 0]
+    strip = cut(image, line, 48, 0.8)
     moments = cv2.moments(strip)
     found = np.array([moments["m10"], moments["m01"]]) / moments["m00"] + 0.5
     assert np.allclose(found, [(along + 1) / 2 * strip.shape[1], 24 + below * 48 * 0.8], atol=0.8)

@@ -9,17 +9,23 @@ import torch
 
 from fontid.model.manifest import FontClass, InputSpec, Manifest
 from fontid.model.network import Network
-from fontid.training.export import load_weights, write_model
+from fontid.training.export import load_weights, write_network
 from fontid.training.henet import HEBlock, HENet
 from fontid.training.settings import BACKBONES
 
-SPEC = InputSpec("line", 48, 128, 1, 0.8)
-SLIM = replace(BACKBONES["slim"], traits=True)
+SPEC = InputSpec("line", 48, 128, 0.8)
+SMALL = replace(BACKBONES["small"], traits=True, scale=30)
 
 
 @pytest.fixture(autouse=True)
 def seed():
     torch.manual_seed(0)
+
+
+def exported(folder, network, spec, classes):
+    manifest = Manifest(spec, {"naming": write_network(folder, "naming", network, spec, {})}, classes)
+    manifest.write(folder)
+    return Network(folder, Manifest.read(folder))
 
 
 def pixels(count=4):
@@ -48,7 +54,7 @@ def test_beta_one_and_evaluation_change_nothing():
 
 
 def test_the_paper_s_score_is_the_average_of_the_hidden_map():
-    network, images = HENet(replace(SLIM, embedding=0), SPEC, 6).eval(), pixels()
+    network, images = HENet(replace(SMALL, embedding=0), SPEC, 6).eval(), pixels()
     block = HEBlock(0.5, probability=1)
     maps = network.head(network.backbone(network.normalise(images)))
     assert torch.allclose(network(images).scores, maps.mean((2, 3)), atol=1e-5)
@@ -57,18 +63,18 @@ def test_the_paper_s_score_is_the_average_of_the_hidden_map():
 
 @pytest.mark.parametrize("name", BACKBONES)
 def test_every_backbone_learns_in_every_parameter(name):
-    network = HENet(BACKBONES[name], InputSpec("glyph", 32, 32, 1, 0.7), 5)
-    scores = network(torch.randint(256, (2, 32, 32, 1), dtype=torch.uint8), HEBlock(0.5)).scores
+    network = HENet(BACKBONES[name], InputSpec("glyph", 128, 128, 0.7), 5)
+    scores = network(torch.randint(256, (2, 128, 128, 1), dtype=torch.uint8), HEBlock(0.5)).scores
     scores.square().sum().backward()
     assert scores.shape == (2, 5)
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
 
 
 def test_the_export_has_no_block_agrees_with_pytorch_and_starts_a_new_run(tmp_path):
-    network, images = HENet(SLIM, SPEC, 3), pixels(11)
+    network, images = HENet(SMALL, SPEC, 3), pixels(11)
     network(images, HEBlock(0.5))
     classes = tuple(FontClass(name, name) for name in "abc")
-    write_model(tmp_path, network, Manifest(SPEC, SLIM, classes))
+    stored = exported(tmp_path, network, SPEC, classes)
 
     operators = {node.op_type for node in onnx.load(tmp_path / "network.onnx").graph.node}
     assert "Conv" in operators
@@ -76,21 +82,21 @@ def test_the_export_has_no_block_agrees_with_pytorch_and_starts_a_new_run(tmp_pa
     assert b"henet.py" not in (tmp_path / "network.onnx").read_bytes()
     with torch.no_grad():
         expected = network.eval()(images)
-        for exported, wanted in zip(Network(tmp_path, 1).read(images.numpy()), expected, strict=True):
-            assert np.allclose(exported, wanted, atol=0.02)
+        for output, wanted in zip(stored.read(images.numpy()), expected, strict=True):
+            assert np.allclose(output, wanted, atol=0.02)
 
-        child = HENet(SLIM, SPEC, 2).eval()
-        load_weights(tmp_path, child, (classes[2], FontClass("new", "new")))
+        child = HENet(SMALL, SPEC, 2).eval()
+        load_weights(tmp_path, "naming", child, (classes[2], FontClass("new", "new")))
         assert torch.allclose(child(images).scores[:, 0], expected.scores[:, 2], atol=0.02)
 
 
 def test_a_mirrored_network_tells_an_image_from_its_mirror_and_exports_both_readings(tmp_path):
-    spec, medium = InputSpec("glyph", 64, 64, 1, 0.7), BACKBONES["medium"]
-    network, images = HENet(medium, spec, 3), torch.randint(256, (5, 64, 64, 1), dtype=torch.uint8)
+    spec, wide = InputSpec("glyph", 128, 128, 0.7), replace(BACKBONES["wide"], widths=(8, 8, 16), scale=16)
+    network, images = HENet(wide, spec, 3), torch.randint(256, (5, 128, 128, 1), dtype=torch.uint8)
     for _ in range(20):
         network(images)
-    write_model(tmp_path, network, Manifest(spec, medium, tuple(FontClass(name, name) for name in "abc")))
+    stored = exported(tmp_path, network, spec, tuple(FontClass(name, name) for name in "abc"))
     with torch.no_grad():
         scores, mirrored = (network.eval()(view).scores for view in (images, images.flip(2)))
-    assert np.allclose(Network(tmp_path, 1).read(images.numpy())[1], scores, atol=0.02)
+    assert np.allclose(stored.read(images.numpy())[1], scores, atol=0.02)
     assert not torch.allclose(scores, mirrored, atol=0.02)

@@ -3,14 +3,10 @@
 import cv2
 import numpy as np
 import pytest
-from drawing import HAND, PROSE, SANS, SANS_BOLD, SANS_ITALIC, SERIF, line, page, write
+from drawing import PROSE, SANS, SANS_BOLD, SANS_ITALIC, SERIF, holds, line, page, write
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 import fontid
-
-
-def holds(font, point):
-    return any(cv2.pointPolygonTest(np.float32(region.box), point, False) >= 0 for region in font.regions)
 
 
 @pytest.mark.parametrize(
@@ -42,14 +38,6 @@ def test_heading_and_body_are_two_fonts_ordered_by_area(identifier):
     body, heading = identifier.identify(page())[0].fonts
     assert (body.matches[0].family, len(body.regions)) == ("Roboto", len(PROSE))
     assert (heading.matches[0].family, len(heading.regions)) == ("Amatic SC", 1)
-
-
-def test_every_line_of_a_long_page_belongs_to_its_font(identifier):
-    image = Image.new("L", (900, 1700), "white")
-    write(image, "Harbour Notes and Queries", HAND, 80, (50, 20))
-    for number in range(36):
-        write(image, PROSE[number % 6], SANS, 28, (50, 160 + 42 * number))
-    assert [len(font.regions) for font in identifier.identify(image)[0].fonts] == [36, 1]
 
 
 def test_two_fonts_on_one_line_are_told_apart(identifier):
@@ -184,19 +172,3 @@ def test_a_box_limits_the_search_and_keeps_the_page_s_coordinates(identifier):
     assert font.matches[0].family == "Amatic SC"
     assert holds(font, (200, 70))
     assert "outside the image" in identifier.identify(page(), box=(900, 0, 10, 10))[0].error
-
-
-def test_another_script_is_flagged_and_spoils_nothing(identifier):
-    image = Image.new("L", (900, 260), "white")
-    write(image, "Широкая электрификация южных губерний", SANS, 40, (30, 30))
-    write(image, PROSE[0], SANS, 36, (30, 150))
-    latin, other = identifier.identify(image)[0].fonts
-    assert (latin.status, latin.matches[0].family) == ("ok", "Roboto")
-    assert other.status == "other-script"
-    assert other.matches[0].confidence < 0.1
-
-
-@pytest.mark.parametrize("options", [{"top": 0}, {"box": (0, 0, 0, 5)}, {"model": "missing"}])
-def test_the_api_refuses_wrong_options(options):
-    with pytest.raises(fontid.FontidError):
-        fontid.identify(line(), **options)

@@ -8,9 +8,10 @@ import subprocess
 import sys
 
 import pytest
-from drawing import HAND, line, page
-from PIL import Image
+from drawing import HAND, PROSE, UNKNOWN, line, page
+from PIL import Image, ImageOps
 
+import fontid
 from fontid.model.store import model_folder
 
 
@@ -37,10 +38,11 @@ def test_one_page_prints_a_table_per_font_within_80_columns(cli, poster, monkeyp
     rows = outcome.out.splitlines()
     assert (outcome.code, outcome.err) == (0, "")
     assert max(map(len, rows)) <= 80
-    assert [row.split(" · ")[1] for row in rows if row.startswith("Font")] == [
+    assert [row.split(" · ")[0] for row in rows if " · box" in row] == [
         "6 lines, centre",
         "1 line, top centre",
     ]
+    assert next(row for row in rows if row.startswith("Font 1"))[8:-1] in " ".join(PROSE)
     assert [row.split()[0] for row in rows if "%" in row] == list("123123")
 
 
@@ -96,12 +98,49 @@ def test_a_wrong_box_is_a_usage_error(cli, poster, box):
     cli("identify", poster, "--box", box).assert_one_line_error("X,Y,W,H", code=2)
 
 
+def test_rows_page_gives_each_page_s_main_font(cli, scans, poster):
+    rows = list(csv.DictReader(io.StringIO(cli("identify", poster, scans, "--rows", "page").out[1:])))
+    assert [row["status"] for row in rows] == ["ok"] * 3 + ["no text", "error"]
+    wanted = {"family": "Roboto", "style": "Regular", "category": "sans-serif"}
+    assert rows[0].items() >= wanted.items() and rows[0]["other_fonts"].startswith("Amatic SC")
+    assert 0.6 < float(rows[0]["share"]) < 0.95 and float(rows[0]["confidence"]) > 0.8
+    cli("identify", poster, "--rows", "page", "--format", "jsonl").assert_one_line_error("CSV", code=2)
+
+
+@pytest.mark.parametrize(
+    ("family", "category"), [("UnifrakturMaguntia", "blackletter"), ("Special Elite", "typewriter")]
+)
+def test_the_classes_that_archives_sort_by(cli, identifier, tmp_path, family, category):
+    ImageOps.expand(identifier.specimen(fontid.Match(family, 400, False, 1), PROSE[0]), 30, 255).save(
+        tmp_path / "a.png"
+    )
+    assert f",{category}," in cli("identify", tmp_path / "a.png", "--rows", "page").out
+
+
+def test_a_guess_is_neither_counted_nor_recommended(cli, tmp_path):
+    for name in ("a.png", "b.png"):
+        line(PROSE[0], UNKNOWN).save(tmp_path / name)
+    assert cli("identify", tmp_path).out.split()[-4:] == ["2", "pages", "(not", "sure)"]
+    assert "Get it" not in cli("identify", tmp_path / "a.png").out
+
+
+def test_a_picture_comes_from_standard_input(poster):
+    command = [sys.executable, "-m", "fontid", "identify", "-"]
+    assert subprocess.check_output(command, input=poster.read_bytes()).startswith(b"-: 2 fonts")
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.XLSX", "out.html"])
+def test_a_format_that_fontid_does_not_write_is_refused(cli, poster, name):
+    cli("identify", poster, "--output", poster.with_name(name)).assert_one_line_error("cannot write", code=2)
+    assert not poster.with_name(name).exists()
+
+
 def test_missing_and_empty_inputs(cli, tmp_path):
     cli("identify", tmp_path / "a.png").assert_one_line_error("no such file")
     cli("identify", tmp_path).assert_one_line_error("no images or PDFs")
 
 
-@pytest.mark.parametrize("name", ["model.json", "network.onnx", "calibration.json"])
+@pytest.mark.parametrize("name", ["model.json", "network.int8.onnx", "judge.int8.onnx", "references.npz"])
 def test_a_damaged_model_gets_one_line(cli, poster, tmp_path, name):
     model = shutil.copytree(model_folder("default"), tmp_path / "model")
     (model / name).write_bytes((model / name).read_bytes()[:20])

@@ -1,13 +1,15 @@
 """`fontid fonts`."""
 
+import os
 import shutil
 import subprocess
 import sys
 
 import pytest
-from drawing import HAND, PROSE, SANS, SANS_BOLD, SERIF, UNKNOWN, line
+from drawing import DEJAVU, HAND, PROSE, SANS, SANS_BOLD, SERIF, UNKNOWN, line
 from fontTools.ttLib import TTCollection, TTFont
 from fontTools.ttLib.tables._f_v_a_r import Axis, table__f_v_a_r
+from pdfs import pdf, text
 
 import fontid
 from fontid.model.store import model_folder
@@ -40,7 +42,7 @@ def test_another_model_embeds_them_again_after_the_files_are_gone(cli, tmp_path)
     cli("fonts", "add", copy := shutil.copy(UNKNOWN, tmp_path / "own.ttf"))
     copy.unlink()
     model = shutil.copytree(model_folder("default"), tmp_path / "model")
-    with (model / "network.onnx").open("ab") as file:
+    with (model / "network.int8.onnx").open("ab") as file:
         file.write(b"\x32\x01x")  # a doc string, which makes it another file
     assert matches(UNKNOWN, model=model)[0].family == "Intuitive"
 
@@ -59,10 +61,11 @@ def test_collections_woff2_and_variable_weights(cli, tmp_path):
     variable.save(tmp_path / "variable.otf")
 
     assert cli("fonts", "add", tmp_path).err == ""
-    assert [row.split() for row in cli("fonts", "list").out.splitlines()[1:]] == [
-        ["Amatic", "SC", "Bold"],
-        ["Roboto", "Regular,", "Bold"],
-        ["Source", "Serif", "Pro", "Light,", "Regular,", "Medium"],
+    assert [(face.family, face.weight) for face in fontid.added_fonts()] == [
+        ("Amatic SC", 700),
+        ("Roboto", 400),
+        ("Roboto", 700),
+        *(("Source Serif Pro", weight) for weight in (300, 400, 500)),
     ]
 
 
@@ -70,7 +73,7 @@ def test_unusable_files_are_skipped_with_their_cause(cli, tmp_path):
     (tmp_path / "junk.ttf").write_text("junk")
     (tmp_path / "cut.woff2").write_bytes(b"wOF2" + bytes(30))
     for name, remap in (
-        ("greek", lambda code, glyph: glyph if code > 0x370 else None),
+        ("signs", lambda code, glyph: glyph if code > 0x2000 else None),
         ("boxes", lambda code, glyph: "H"),
     ):
         font = TTFont(SANS)
@@ -80,7 +83,7 @@ def test_unusable_files_are_skipped_with_their_cause(cli, tmp_path):
     outcome = cli("fonts", "add", tmp_path, HAND)
     assert outcome.code == 0 and "Added 1 face" in outcome.out
     assert outcome.err.count("Skipped") == 4
-    assert all(cause in outcome.err for cause in ("symbols in place", "no Latin alphabet", "not a font"))
+    assert all(cause in outcome.err for cause in ("symbols in place", "no script", "not a font"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the font folders by XDG variables")
@@ -96,4 +99,104 @@ def test_installed_fonts(cli, tmp_path, monkeypatch):
 def test_commands_at_once_lose_nothing(cli):
     commands = [[sys.executable, "-m", "fontid", "fonts", "add", font] for font in (HAND, UNKNOWN, SERIF)]
     assert [process.wait() for process in list(map(subprocess.Popen, commands))] == [0, 0, 0]
-    assert len(cli("fonts", "list").out.splitlines()) == 4
+    assert len(fontid.added_fonts()) == 3
+
+
+def renamed(source, path, family, style="Regular", keep=lambda code: True):
+    font = TTFont(source)
+    for name_id, name in ((1, family), (16, family), (17, style)):
+        font["name"].removeNames(nameID=name_id)
+        font["name"].setName(name, name_id, 3, 1, 0x409)
+    for table in font["cmap"].tables:
+        table.cmap = {code: glyph for code, glyph in table.cmap.items() if keep(code)}
+    font.save(path)
+    return path
+
+
+def test_a_font_without_latin_is_a_candidate_in_its_script(cli, tmp_path):
+    oblique = DEJAVU.with_name("DejaVuSerif-BoldItalic.ttf")
+    cli(
+        "fonts",
+        "add",
+        renamed(oblique, tmp_path / "a.ttf", "Своя", keep=lambda code: code == 32 or 0x400 < code < 0x500),
+    )
+    assert fontid.added_fonts()[0].scripts == ("Cyrillic",)
+    [font] = fontid.identify(line("Широкая электрификация", oblique))[0].fonts
+    assert "Своя" in [match.family for match in font.matches[:2]]
+    assert "Своя" not in [match.family for match in matches(oblique, top=30)]
+
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    listing = subprocess.check_output([sys.executable, "-m", "fontid", "fonts", "list"], env=environment)
+    assert b"Cyrillic" in listing
+
+
+def test_a_width_stays_in_the_name(tmp_path):
+    fontid.add_fonts(renamed(UNKNOWN, tmp_path / "a.otf", "Acme", "SemiCondensed Bold"))
+    assert [face.family for face in fontid.added_fonts()] == ["Acme SemiCondensed"]
+
+
+def test_a_family_is_learned_from_a_picture_and_survives_another_model(cli, tmp_path):
+    line(PROSE[3], UNKNOWN).save(picture := tmp_path / "logo.png")
+    cli("fonts", "add", picture).assert_one_line_error("--name", code=2)
+    assert cli("fonts", "add", picture, "--name", "Acme Hand").out == "Added 1 face of Acme Hand\n"
+    picture.unlink()
+    assert (matches(UNKNOWN)[0].family, matches(SANS)[0].family) == ("Acme Hand", "Roboto")
+    model = shutil.copytree(model_folder("default"), tmp_path / "model")
+    (model / "model.json").write_text((model / "model.json").read_text().replace("network.int8", "network"))
+    best = matches(UNKNOWN, model=model)[0]
+    assert best.family == "Acme Hand" and fontid.Identifier().specimen(best, "any words").width > 200
+    assert "pictures" in cli("fonts", "list").out
+    assert cli("fonts", "remove", "acme hand").code == 0 and not fontid.added_fonts()
+
+
+def test_a_picture_without_text_teaches_nothing(cli, tmp_path):
+    line(" ").save(tmp_path / "a.png")
+    cli("fonts", "add", tmp_path / "a.png", "--name", "Acme").assert_one_line_error("no text")
+
+
+def test_a_pdf_teaches_the_embedded_fonts_that_the_catalogue_lacks(cli, tmp_path, home):
+    content = "".join(text(PROSE[n], f"F{n}", at=(20, 200 - 40 * n)) for n in (1, 2, 3))
+    fonts = [("ABCDEF+AcmeHand-Regular", UNKNOWN), ("Roboto-Regular", SANS), "OtherBrand"]
+    (tmp_path / "brand.pdf").write_bytes(pdf(content, fonts))
+    assert cli("fonts", "add", tmp_path / "brand.pdf").out == "Added 1 face of Acme Hand\n"
+    assert matches(UNKNOWN)[0].family == "Acme Hand"
+    assert {path.suffix for path in (home / "fonts").glob("[!.]*")} == {".json", ".png"}
+
+
+@pytest.mark.parametrize("size", [0, 100])
+def test_a_damaged_cache_is_rebuilt(cli, home, size):
+    cli("fonts", "add", UNKNOWN)
+    [cache] = (home / "cache").rglob("*.npz")
+    cache.write_bytes(cache.read_bytes()[:size])
+    assert matches(UNKNOWN)[0].family == "Intuitive"
+    assert cache.stat().st_size > 100
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(cli, home):
+    (home / "cache").write_text("in the way")
+    assert cli("fonts", "add", UNKNOWN).code == 0
+    assert matches(UNKNOWN)[0].family == "Intuitive"
+
+
+@pytest.mark.parametrize("lost", [False, True])
+def test_a_damaged_stored_font_is_named_and_adding_it_again_repairs_it(cli, home, tmp_path, lost):
+    cli("fonts", "add", UNKNOWN)
+    [stored] = (home / "fonts").glob("*.otf")
+    stored.unlink() if lost else stored.write_bytes(stored.read_bytes()[:3000])
+    line(PROSE[0], UNKNOWN).save(tmp_path / "a.png")
+    assert stored.name in cli("identify", tmp_path / "a.png", "--report", tmp_path / "a.html").err
+    assert (tmp_path / "a.html").exists()
+    shutil.rmtree(home / "cache")
+    assert stored.name in fontid.identify(tmp_path / "a.png")[0].warnings[0]
+    cli("fonts", "add", UNKNOWN)
+    [page] = fontid.identify(tmp_path / "a.png")
+    assert (page.warnings, page.fonts[0].matches[0].family) == ((), "Intuitive")
+
+
+def test_a_stopped_add_adds_nothing_and_leaves_no_work(cli, home, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("fontid.library.embedding.probe_windows", stop)
+    assert cli("fonts", "add", UNKNOWN, HAND).code == 130
+    assert not fontid.added_fonts() and not list((home / "fonts").glob("*.otf"))

@@ -8,19 +8,21 @@ import time
 
 import pytest
 import torch
-from drawing import HAND, PROSE, SANS, SERIF, line
+from drawing import HAND, PROSE, SANS, SERIF, UNKNOWN, line, mixed_corpus
 from safetensors.torch import load_file
 
 import fontid
+from fontid.model.manifest import Manifest
 from fontid.training.loop import Trainer
+from fontid.training.objective import Objective
 
 
 def weights(home, name):
     return load_file(home / "runs" / name / "checkpoint.safetensors")
 
 
-def manifest(home, name):
-    return json.loads((home / "models" / name / "model.json").read_text())
+def record(home, name):
+    return Manifest.read(home / "models" / name).naming.training
 
 
 @pytest.fixture
@@ -60,10 +62,7 @@ def test_a_character_model_trains_evaluates_and_identifies(cli, glyph_folder, ho
     outcome = cli("train", glyph_folder, "--epochs", 20, "--seed", 4)
     before_training = outcome.err.partition("Training")[0]
     assert all(name in before_training for name in ("empty", "Thumbs.db", "broken.png"))
-    assert (
-        manifest(home, "glyphs")["training"]["data"]["split"].items()
-        >= {"seed": 4, "test_images": 30}.items()
-    )
+    assert record(home, "glyphs")["data"]["split"].items() >= {"seed": 4, "test_images": 30}.items()
 
     evaluated = cli("evaluate", glyph_folder, "--model", "glyphs", "--format", "json")
     result = json.loads(evaluated.out)
@@ -84,7 +83,7 @@ def test_a_character_model_trains_evaluates_and_identifies(cli, glyph_folder, ho
     ("data", "options"),
     [
         ("glyph_folder", ["--epochs", 2]),
-        ("glyph_folder", ["--epochs", 1, "--recipe", "paper", "--backbone", "slim"]),
+        ("glyph_folder", ["--epochs", 1, "--recipe", "paper", "--backbone", "tiny"]),
         ("font_folder", ["--epochs", 1]),
     ],
 )
@@ -96,9 +95,9 @@ def test_a_resumed_run_equals_an_unbroken_one(cli, home, request, monkeypatch, n
     descend = Trainer._descend
 
     def interrupted(trainer, *arguments):
-        descend(trainer, *arguments)
         if trainer.state.step == 2:
             signal.raise_signal(signal.SIGINT)
+        return descend(trainer, *arguments)
 
     monkeypatch.setattr(Trainer, "_descend", interrupted)
     stopped = cli(*command, *options, "--name", "broken")
@@ -109,6 +108,47 @@ def test_a_resumed_run_equals_an_unbroken_one(cli, home, request, monkeypatch, n
     assert cli(*command, "--name", "broken", "--resume").code == 0
     whole, broken = weights(home, "whole"), weights(home, "broken")
     assert all(torch.equal(whole[name], broken[name]) for name in whole)
+
+
+def test_fonts_of_every_kind_train_to_a_calibrated_model_and_it_can_teach(cli, font_folder, home):
+    mixed_corpus(font_folder)
+    assert cli("train", font_folder, "--epochs", 3, "--backbone", "tiny").code == 0
+    trained = fontid.Identifier("three")
+    [cyrillic], [pictured] = (
+        trained.identify(image)[0].fonts
+        for image in (line("Широкая электрификация"), line(PROSE[5], UNKNOWN))
+    )
+    assert (cyrillic.script, cyrillic.matches[0].family) == ("Cyrillic", "Roboto")
+    best = pictured.matches[0]
+    assert (best.family, best.commercial, best.maker, pictured.status) == ("Acme Hand", True, "Acme", "ok")
+    assert len(best.free_alternatives) == 3 and trained.specimen(best).width > 100
+    assert Manifest.read(home / "models/three").calibration.known["closeness"] != 0
+
+    options = ["--name", "pupil", "--teacher", "three", "--from", "three", "--minutes", 0.03]
+    assert cli("train", font_folder, *options).code == 0
+    assert record(home, "pupil")["teacher"] == "three"
+    assert record(home, "pupil")["top1"] > record(home, "three")["top1"] - 8
+
+
+@pytest.mark.parametrize(("bad_steps", "code"), [(range(3, 5), 0), (range(3, 99), 1)])
+def test_steps_that_are_not_finite_never_reach_the_weights(
+    cli, glyph_folder, home, monkeypatch, no_export, bad_steps, code
+):
+    forward, steps = Objective.forward, iter(range(999))
+
+    def failing(objective, batch, hiding):
+        return forward(
+            objective,
+            batch._replace(images=batch.images * float("nan")) if next(steps) in bad_steps else batch,
+            hiding,
+        )
+
+    monkeypatch.setattr(Objective, "forward", failing)
+    outcome = cli("train", glyph_folder, "--epochs", 6)
+    assert outcome.code == code and ("not finite" in outcome.err) == ("Trained" not in outcome.out) == bool(
+        code
+    )
+    assert all(value.isfinite().all() for value in weights(home, "glyphs").values())
 
 
 def test_a_killed_run_resumes(cli, glyph_folder, home, no_export):
@@ -134,7 +174,7 @@ def test_torchrun_spreads_a_run_over_two_processes(glyph_folder, home):
     ]
     command = ["-m", "fontid", "train", glyph_folder, "--epochs", "4", "--device", "cpu"]
     finished = subprocess.run([*launcher, *command], capture_output=True, text=True, check=True)
-    training = manifest(home, "glyphs")["training"]
+    training = record(home, "glyphs")
     assert finished.stdout.count("Trained") == 1
     assert (training["step"], training["samples"]) == (10, 640)
 
@@ -143,10 +183,10 @@ def test_torchrun_spreads_a_run_over_two_processes(glyph_folder, home):
 @pytest.mark.parametrize("data", ["font_folder", "glyph_folder"])
 def test_cuda_trains_resumes_and_exports_what_a_processor_can_run(cli, home, request, data):
     folder = request.getfixturevalue(data)
-    command = ["train", folder, "--name", "gpu", "--backbone", "slim", "--batch-size", 64]
+    command = ["train", folder, "--name", "gpu", "--backbone", "tiny", "--batch-size", 64]
     assert cli(*command, "--epochs", 3).code == 0
     assert cli(*command, "--epochs", 8 if data == "font_folder" else 50, "--resume").code == 0
-    assert manifest(home, "gpu")["training"]["device"] == torch.cuda.get_device_name()
+    assert record(home, "gpu")["device"] == torch.cuda.get_device_name()
     assert json.loads(cli("evaluate", folder, "--model", "gpu", "--format", "json").out)["top1"] > 75
 
 
@@ -157,9 +197,10 @@ def test_cuda_trains_resumes_and_exports_what_a_processor_can_run(cli, home, req
         (["--backbone", "vgg"], "resnet18"),
         (["--name", "../x"], "cannot name"),
         (["--name", "default"], "built-in"),
+        (["--epochs", 0], "needs --from"),
         (["--resume"], "no run"),
         (["--device", "abacus"], "--device"),
-        (["--from", "default", "--backbone", "slim"], "needs --backbone"),
+        (["--from", "default", "--backbone", "tiny"], "needs --backbone"),
     ],
 )
 def test_wrong_options_are_refused(cli, font_folder, options, phrase):

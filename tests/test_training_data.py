@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 import struct
 
 import numpy as np
@@ -16,11 +17,16 @@ from PIL import Image
 
 import fontid
 from fontid.errors import InputError
+from fontid.training import optics
 from fontid.training.data import open_source
 from fontid.training.drawn.atlas import load_atlas
+from fontid.training.drawn.subjects import Subject
+from fontid.training.hardware import Hardware
 from fontid.training.images.adobe import Pack
 from fontid.training.images.folder import read_folder
 from fontid.training.images.names import parse_class
+from fontid.training.recipes import choose_recipe
+from fontid.training.settings import Settings
 from fontid.training.source import Feed
 from fontid.training.textfiles import read_table
 from fontid.typefaces.faces import read_faces
@@ -118,7 +124,9 @@ def test_any_class_name_gives_a_family(stem, ending):
 
 @seeded
 @given(
-    st.lists(st.text('abé ,;"', min_size=1).map(lambda text: f"F{text}x"), min_size=1, max_size=4),
+    st.lists(
+        st.text('abé ,;"', min_size=1).map(lambda text: " ".join(f"F{text}x".split())), min_size=1, max_size=4
+    ),
     st.sampled_from(",;\t"),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
 )
@@ -131,8 +139,85 @@ def test_tables_load_as_spreadsheets_save_them(tmp_path_factory, families, delim
     assert [row["family"] for row in read_table(path, ("family",))] == families
 
 
+def priors(folder, table):
+    (folder / "families.csv").write_text(table, "utf-8")
+    return [entry.log_prior for entry in open_source(folder, 0).classes]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'Family,Popularity Rank\nroboto,"1,250"\nAMATIC\xa0SC ,7\n',
+        "sep=;\nOur fonts;\n;\nfamily;popularity-rank\nRoboto;1.250\nAmatic SC;7,0\n",
+        "family\tpopularity_rank\nRoboto\t1\u202f250\nAmatic  SC\t7.00\n",
+    ],
+)
+def test_a_table_means_the_same_however_it_was_typed(font_folder, table):
+    assert priors(font_folder, table) == priors(
+        font_folder, "family,popularity_rank\nRoboto,1250\nAmatic SC,7\n"
+    )
+
+
+@pytest.mark.parametrize("rank", ["nan", "inf", "-3", "high"])
+def test_a_rank_that_is_no_number_is_refused(cli, font_folder, rank):
+    (font_folder / "families.csv").write_text(f"family,popularity_rank\nRoboto,{rank}\n")
+    cli("train", font_folder).assert_one_line_error("popularity_rank of Roboto")
+
+
+def test_rows_that_match_no_font_get_a_notice(font_folder, capsys):
+    priors(font_folder, "family\nRobotto\n")
+    assert "'Robotto'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("data", ["font_folder", "glyph_folder"])
+def test_a_damaged_cache_is_rebuilt_and_an_unwritable_one_done_without(request, home, data):
+    def first_images():
+        return next(open_source(request.getfixturevalue(data), 0).validation(torch.device("cpu"))).images
+
+    clean = first_images()
+    for path in (home / "cache").glob("*/*/[cpg]*"):
+        path.write_bytes(path.read_bytes()[:10])
+    assert torch.equal(first_images(), clean)
+    shutil.rmtree(home / "cache")
+    (home / "cache").write_text("in the way")
+    assert torch.equal(first_images(), clean)
+
+
+@pytest.mark.parametrize(
+    ("epochs", "backbone", "side"), [(3, "tiny", 64), (12, "narrow", 64), (50, "wide", 128)]
+)
+def test_the_network_and_its_images_grow_with_the_run(glyph_folder, epochs, backbone, side):
+    source = open_source(glyph_folder, 0)
+    recipe = choose_recipe(Settings(epochs=epochs), source, Hardware(torch.device("cpu")))
+    source.enlarge_glyphs(recipe.architecture.glyph_side)
+    assert (recipe.backbone, next(source.batches(Feed(torch.device("cpu"), 4))).images.shape[1]) == (
+        backbone,
+        side,
+    )
+
+
+def test_a_gpu_gets_the_recipe_that_beat_the_paper(glyph_folder):
+    source = open_source(glyph_folder, 0)
+    source.epoch_size = 55_800
+    recipe = choose_recipe(Settings(), source, Hardware(torch.device("meta")))
+    assert (recipe.backbone, recipe.epochs, recipe.batch_size, recipe.beta, recipe.hide_from) == (
+        "wide",
+        50,
+        512,
+        0.5,
+        0,
+    )
+    assert recipe.weight_decay == pytest.approx(0.35, abs=0.01)
+
+
+def test_sampling_repeats_edges_without_the_padding_that_mps_lacks():
+    images, grid = torch.rand(2, 1, 5, 9), torch.rand(2, 7, 7, 2) * 3 - 1.5
+    wanted = torch.nn.functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
+    assert torch.allclose(optics.sample(images, grid), wanted, atol=1e-5)
+
+
 def test_twins_are_one_class(font_folder):
-    (font_folder / "twins.csv").write_text("family,group\nRoboto,Roboto\nAmatic SC,Roboto\n")
+    (font_folder / "twins.csv").write_text("family,group\nRoboto,Roboto\namatic sc,ROBOTO\n")
     classes = open_source(font_folder, 0).classes
     assert [(entry.name, entry.twins) for entry in classes] == [
         ("Roboto", ("Amatic SC",)),
@@ -146,7 +231,9 @@ def test_a_missing_glyph_is_never_drawn_as_a_box(tmp_path):
         table.cmap = {code: glyph for code, glyph in table.cmap.items() if chr(code).isupper() or code == 32}
     font["glyf"][".notdef"] = font["glyf"]["emdash"]
     font.save(tmp_path / "capitals.ttf")
-    _, widths, tops, bottoms = load_atlas(read_faces(tmp_path / "capitals.ttf"), []).cells.T
+    _, widths, tops, bottoms = load_atlas(
+        [Subject(read_faces(tmp_path / "capitals.ttf")[0], "Latin")]
+    ).cells.T
     assert (widths > 0).sum() == 26
     assert (bottoms - tops)[widths > 0].min() > 40
 

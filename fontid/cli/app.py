@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 import warnings
@@ -9,8 +10,9 @@ from typing import Annotated
 
 import typer
 
-from fontid.cli import fonts, identify, models, train
+from fontid.cli import fonts, identify, models, serve, train
 from fontid.errors import ExitCode, FontidError, cause
+from fontid.signals import stop_as_on_ctrl_c
 from fontid.terminal import notice
 
 app = typer.Typer(
@@ -23,6 +25,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(identify.identify)
+app.command()(serve.serve)
 app.command()(train.train)
 app.command()(train.evaluate)
 app.add_typer(models.app, name="models")
@@ -54,6 +57,10 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Decoders warn about odd metadata, which changes no answer.
     warnings.filterwarnings("ignore", module="PIL")
+    # A Windows code page lacks most of the letters that names may have.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    stop_as_on_ctrl_c()
     try:
         app(prog_name="fontid")
     except FontidError as error:

@@ -1,90 +1,86 @@
 """`fontid fonts`."""
 
-from collections import defaultdict
+import json
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
+import fontid
+from fontid.cli.options import BoxOption, ModelOption, parse_box
 from fontid.errors import ExitCode, InputError, UsageError
-from fontid.results import style_name
-from fontid.terminal import counted, notice, printable, track
+from fontid.terminal import counted, notice, printable
 
-app = typer.Typer(help="Make your own fonts candidates, without training.", no_args_is_help=True)
+app = typer.Typer(help="Add your own fonts without training, and find similar ones.", no_args_is_help=True)
 
 
 @app.command()
 def add(
-    paths: Annotated[list[Path] | None, Argument(metavar="[PATH]...", help="Font files or folders.")] = None,
+    paths: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="[PATH]...",
+            help="Font files, folders of them or PDFs; with --name, pictures.",
+            readable=False,
+        ),
+    ] = None,
     installed: Annotated[
         bool, Option("--installed", help="Add the system's and your own installed fonts.")
     ] = False,
+    name: Annotated[
+        str | None, Option(metavar="FAMILY", help="Learn the font in pictures, under this name.")
+    ] = None,
+    box: BoxOption = None,
 ) -> None:
-    """Add fonts."""
+    """Add fonts from files, pictures or PDFs."""
     if not paths and not installed:
         raise UsageError("name font files or folders, or give --installed")
-    from fontid.matching.added import embed_added
-    from fontid.model import store
-    from fontid.model.manifest import REFERENCES_FILE
-    from fontid.model.network import Network
-    from fontid.typefaces import library
-    from fontid.typefaces.faces import font_files
-    from fontid.typefaces.installed import installed_font_folders
-
-    places = [*(paths or []), *(installed_font_folders() if installed else [])]
-    files = [file for place in places for file in (font_files(place) if place.is_dir() else [place])]
-    found: dict[str, library.AddedFace] = {}
-    with library.editing() as faces:
-        for file in track(files, "Reading fonts", len(files)):
-            try:
-                found |= {added.key: added for added in library.store_subsets(file)}
-            except InputError as error:
-                notice(f"Skipped {file}: {error}")
-        if not found:
-            raise InputError("found no usable fonts")
-        new = found.keys() - faces.keys()
-        faces |= found
-
-    model = store.locate(None)
-    if (model / REFERENCES_FILE).exists():
-        embed_added(Network(model, threads=1), library.added_faces())
-    else:
+    new, known, skipped, ranked = fontid.add_fonts(paths or [], name, parse_box(box), installed)
+    if not new and not known and len(skipped) == 1:
+        raise InputError("{}: {}".format(*skipped.popitem()))
+    for file, reason in skipped.items():
+        notice(f"Skipped {file}: {reason}")
+    if not new and not known:
+        raise InputError("found no usable fonts")
+    if not ranked:
         notice("The model in use cannot rank added fonts; the default model can.")
-    known = len(found) - len(new)
-    print(f"Added {counted(len(new), 'face')}" + (f"; {known:,} had been added before" if known else ""))
-    if not all(place.exists() for place in places):
+    learned = ", ".join(dict.fromkeys(face.family for face in new if face.is_picture))
+    summary = f"Added {counted(len(new), 'face')}" + f" of {learned}" * bool(learned)
+    print(printable(summary) + f"; {len(known):,} had been added before" * bool(known))
+    if not all(path.exists() for path in paths or []):
         raise typer.Exit(ExitCode.BAD_INPUT)
 
 
 @app.command("list")
 def list_fonts() -> None:
     """Show the added fonts."""
-    from fontid.output.listings import print_listing
-    from fontid.typefaces.library import added_faces
+    from fontid.library.index import added_faces
+    from fontid.output.listings import print_added
 
-    styles = defaultdict(set)
-    for added in added_faces():
-        styles[added.face.family].add((added.face.italic, added.face.weight))
-    if not styles:
-        print("No fonts have been added. Try: fontid fonts add --installed")
-        return
-    rows = [
-        (family, ", ".join(style_name(weight, italic) for italic, weight in sorted(styles[family])))
-        for family in sorted(styles, key=str.casefold)
-    ]
-    print_listing(("Family", "Styles"), rows)
+    print_added(added_faces())
 
 
 @app.command()
 def remove(family: str) -> None:
     """Remove an added family. Its original files are not touched."""
-    from fontid.typefaces import library
-
-    with library.editing() as faces:
-        keys = [key for key, added in faces.items() if added.face.family.casefold() == family.casefold()]
-        if not keys:
-            raise InputError(f"{family!r} is not an added family: `fontid fonts list` shows those that are")
-        for key in keys:
-            del faces[key]
+    fontid.remove_font(family)
     print(f"Removed {printable(family)}")
+
+
+@app.command()
+def similar(
+    family: Annotated[list[str], Argument(metavar="FAMILY", help="Any family, commercial or open.")],
+    top: Annotated[int, Option(min=1, help="How many to show.")] = 5,
+    format: Annotated[Literal["table", "jsonl"], Option(help="How to print them.")] = "table",
+    model: ModelOption = None,
+) -> None:
+    """Show the open families that are closest to a family."""
+    alternatives = fontid.Identifier(model).similar(" ".join(family), top)
+    if format == "jsonl":
+        print(*(json.dumps(asdict(alternative)) for alternative in alternatives), sep="\n")
+    else:
+        from fontid.output.listings import print_alternatives
+
+        print_alternatives(alternatives)

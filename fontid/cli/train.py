@@ -11,15 +11,13 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from fontid.cli.options import ModelOption
 from fontid.errors import ExitCode, FontidError, UsageError
 from fontid.terminal import notice
 
 Data = Annotated[
     Path,
     Argument(help="A folder of font files, a folder with one sub-folder of images per font, or AdobeVFR."),
-]
-ModelOption = Annotated[
-    str | None, Option("--model", metavar="NAME|FILE", help="A model other than the one in use.")
 ]
 
 
@@ -37,11 +35,16 @@ def train(
     dropout: Annotated[
         float | None, Option(min=0, max=0.95, help="Dropout in place of the HE Block.")
     ] = None,
-    epochs: Annotated[int | None, Option(min=1, help="Train for this many passes over the data.")] = None,
+    epochs: Annotated[
+        int | None, Option(min=0, help="Train for this many passes over the data; 0 only repackages --from.")
+    ] = None,
     minutes: Annotated[float | None, Option(min=0.01, help="Train for this long.")] = None,
     batch_size: Annotated[int | None, Option(min=2, help="Samples per step and process.")] = None,
     start_from: Annotated[
         str | None, Option("--from", metavar="MODEL", help="Start from a model's weights.")
+    ] = None,
+    teacher: Annotated[
+        str | None, Option(metavar="MODEL", help="Also learn from this model's answers.")
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the stopped run of this name.")] = False,
     device: Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.")] = "auto",
@@ -51,8 +54,10 @@ def train(
     started = time.monotonic()
     from fontid.training.settings import BACKBONES, Settings
 
-    if epochs and minutes:
+    if epochs is not None and minutes:
         raise UsageError("give --epochs or --minutes, not both")
+    if epochs == 0 and (resume or not start_from):
+        raise UsageError("--epochs 0 trains nothing, so it needs --from")
     if dropout and beta is not None:
         raise UsageError("--dropout replaces the HE Block, so it cannot go with --beta")
     if backbone is not None and backbone not in BACKBONES:
@@ -62,17 +67,18 @@ def train(
     from fontid.training import run
 
     name = run.default_name(data) if name is None else name
-    settings = Settings(recipe, backbone, beta, epochs, minutes, start_from, seed, batch_size, dropout)
+    settings = Settings(
+        recipe, backbone, beta, epochs, minutes, start_from, seed, batch_size, dropout, teacher
+    )
     quoted = shlex.quote(name)
     try:
-        manifest = run.train(data, name, settings, resume, device, started)
+        metrics = run.train(data, name, settings, resume, device, started)
     except KeyboardInterrupt:
         if run_folder(name).exists():
             notice(f"Stopped. To go on: fontid train {shlex.quote(str(data))} --name {quoted} --resume")
         raise typer.Exit(ExitCode.INTERRUPTED) from None
-    if manifest:
-        top1, top5 = manifest.training["top1"], manifest.training["top5"]
-        print(f"Trained {name}: validation top-1 {top1}%, top-5 {top5}%")
+    if metrics:
+        print(f"Trained {name}: validation top-1 {metrics['top1']}%, top-5 {metrics['top5']}%")
         print(f"  Metrics and curves:  {run_folder(name)}")
         print(f"  Try it:              fontid identify IMAGE --model {quoted}")
         print(f"  Use it from now on:  fontid models use {quoted}")
@@ -86,11 +92,13 @@ def evaluate(
     """Measure a model on a data set's test images."""
     _require_train_extra()
     from fontid.cores import core_count
+    from fontid.model.manifest import Manifest
     from fontid.model.network import Network
     from fontid.model.store import locate
     from fontid.output.listings import print_accuracy
 
-    network = Network(locate(model), core_count())
+    folder = locate(model)
+    network = Network(folder, Manifest.read(folder), threads=core_count())
     from fontid.training.evaluate import evaluate
 
     results = evaluate(data, network)

@@ -1,56 +1,34 @@
-"""What a model says about itself: its input, its network, its classes and how it was made."""
+"""What a model says about itself: its networks, its input, its classes and how it was made."""
 
 import json
 from dataclasses import asdict, dataclass, field
-from enum import IntEnum
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fontid.errors import ModelError, cause
+from fontid.model import format1
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST_FILE = "model.json"
-NETWORK_FILE = "network.onnx"
-SPECIMENS_FILE = "specimens.zip"
 REFERENCES_FILE = "references.npz"
-CALIBRATION_FILE = "calibration.json"
 
-WEIGHTS = (100, 200, 300, 400, 500, 600, 700, 800, 900)
-# How a line's contrast is shown to a network.
-GROUND_GREY, INK_GREY = 220, 40
-# The scores of a model trained on fonts are cosines times this.
-COSINE_SCALE = 30.0
-
-
-class Content(IntEnum):
-    """What a window shows."""
-
-    LATIN = 0
-    UPSIDE_DOWN = 1
-    OTHER_SCRIPT = 2
-    NO_TEXT = 3
-
-
-# The columns of the `traits` output: logits first, then the framing.
-WEIGHT_COLUMNS = slice(0, len(WEIGHTS))
-ITALIC_COLUMN = len(WEIGHTS)
-CONTENT_COLUMNS = slice(ITALIC_COLUMN + 1, ITALIC_COLUMN + 1 + len(Content))
-FRAMING_COLUMNS = slice(CONTENT_COLUMNS.stop, CONTENT_COLUMNS.stop + 4)
-# How far a window's text is from ideal framing, in these units: the log of its size over the right size, its
-# middle's distance below the window's in window heights, its downward slope, and its lean to the right.
-FRAMING_UNITS = (0.2, 0.1, 0.04, 0.1)
+# A weight, and whether it is italic.
+Style: TypeAlias = tuple[int, bool]
 
 
 @dataclass(frozen=True)
 class InputSpec:
-    """The network takes uint8 pixels, batch × height × width × channels, and normalises them itself."""
+    """A network takes uint8 pixels, batch × height × width × 1, and normalises them itself."""
 
     unit: Literal["line", "glyph"]
     height: int
     width: int
-    channels: int
     # The share of the height that a line's ink, or a tall glyph's, takes up.
     fill: float
+    # The greys in which a line's contrast is shown, with room for noise on both sides.
+    ground: int = 220
+    ink: int = 40
 
 
 @dataclass(frozen=True)
@@ -64,34 +42,88 @@ class Architecture:
     # The size of a cosine head's embedding; 0 gives the paper's linear head.
     embedding: int = 0
     traits: bool = False
-    # Whether the network takes a line's colours, not its contrast. Only stored models may.
-    colour: bool = False
     # Each image is also read mirrored.
     mirrored: bool = False
+    # The scores of a cosine head are cosines times this.
+    scale: float = 1.0
+    # For characters: the side of their images, the middle part (height, width) that is read, if not all
+    # of it, and the sideways shifts of that part whose features are averaged outside training.
+    glyph_side: int = 64
+    glyph_view: tuple[int, ...] = ()
+    glyph_shifts: tuple[int, ...] = (0,)
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Architecture":
+        fields: dict[str, Any] = {key: tuple(v) if type(v) is list else v for key, v in record.items()}
+        return cls(**fields)
 
 
 @dataclass(frozen=True)
-class FontClass:
+class NetworkSpec:
+    architecture: Architecture
+    # The ONNX file that holds PyTorch's weights, and the one that is run, which may be an int8 copy.
+    weights: str
+    runs: str
+    outputs: tuple[str, ...]
+    # The columns of the `traits` output, in order, with their units.
+    traits: dict[str, float]
+    training: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The defaults are cautious ones, for a model that was not calibrated."""
+
+    # The factor on one window's scores, and how much of their errors the windows of one text share.
+    trust: float = 0.8
+    correlation: float = 0.4
+    # The factor on the log priors.
+    popularity: float = 1.0
+    # A logistic model of whether a font is in the catalogue: a factor for each named clue.
+    known: dict[str, float] = field(default_factory=dict)
+
+
+class FontClass(NamedTuple):
+    """One family, or group of twins, in one script."""
+
     name: str
     family: str
-    # The (weight, italic) pairs that the class covers; empty where they are unknown.
-    styles: tuple[tuple[int, bool], ...] = ()
+    # Empty where they are unknown.
+    styles: tuple[Style, ...] = ()
+    script: str = "Latin"
     twins: tuple[str, ...] = ()
+    # The better-known family that this one copies. Classes of one design are one match.
+    clone_of: str | None = None
     category: str | None = None
     licence: str | None = None
     url: str | None = None
+    maker: str | None = None
+    commercial: bool = False
+    # How often people meet it.
     log_prior: float = 0.0
 
 
 @dataclass(frozen=True)
 class Manifest:
     input: InputSpec
-    architecture: Architecture
+    # By role. "naming" names fonts; "judging", if there is one, judges and groups lines.
+    networks: dict[str, NetworkSpec]
     classes: tuple[FontClass, ...]
-    training: dict[str, Any] = field(default_factory=dict)
+    calibration: Calibration = field(default_factory=Calibration)
+    # Whether its embedding has learned enough fonts to rank those that a user adds.
+    ranks_unseen: bool = False
 
-    def to_json(self) -> str:
-        return json.dumps({"format": FORMAT} | asdict(self), ensure_ascii=False, separators=(",", ":"))
+    @property
+    def naming(self) -> NetworkSpec:
+        return self.networks["naming"]
+
+    def write(self, folder: Path) -> None:
+        # By column, the classes are a third of the size and are read several times as fast.
+        columns: dict[str, Any] = dict(zip(FontClass._fields, zip(*self.classes)))
+        columns["styles"] = [" ".join(map(style_code, entry.styles)) for entry in self.classes]
+        record = {"format": FORMAT} | asdict(self) | {"classes": columns}
+        text = json.dumps(record, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+        (folder / MANIFEST_FILE).write_text(text, encoding="utf-8", errors="backslashreplace")
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -99,19 +131,44 @@ class Manifest:
             record = json.loads((folder / MANIFEST_FILE).read_bytes())
             if record["format"] > FORMAT:
                 raise ModelError(f"the model {folder} was made by a newer fontid: upgrade to use it")
+            if record["format"] == 1:
+                record = format1.migrated(record, folder)
             return cls(
                 InputSpec(**record["input"]),
-                Architecture(**_with_tuples(record["architecture"])),
-                tuple(FontClass(**_with_tuples(entry)) for entry in record["classes"]),
-                record["training"],
+                {role: _network(record["networks"][role]) for role in ("naming", *record["networks"])},
+                _classes(record["classes"]),
+                Calibration(**record["calibration"]),
+                record["ranks_unseen"],
             )
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise ModelError(f"the model {folder} is damaged: {MANIFEST_FILE}: {cause(error)}") from error
+            raise damaged(folder, MANIFEST_FILE, cause(error)) from error
 
 
-def _with_tuples(record: dict[str, Any]) -> dict[str, Any]:
-    """JSON has only lists. `styles` is the one field that nests them."""
-    fields = {key: tuple(value) if type(value) is list else value for key, value in record.items()}
-    if "styles" in fields:
-        fields["styles"] = tuple(map(tuple, fields["styles"]))
-    return fields
+def damaged(folder: Path, file: str, reason: str) -> ModelError:
+    return ModelError(f"the model {folder} is damaged: {file}: {reason}")
+
+
+def style_code(style: Style) -> str:
+    """As in "700i"."""
+    return f"{style[0]}{'i' * style[1]}"
+
+
+@cache
+def parse_styles(codes: str) -> tuple[Style, ...]:
+    return tuple((int(code.removesuffix("i")), code.endswith("i")) for code in codes.split())
+
+
+def _network(record: dict[str, Any]) -> NetworkSpec:
+    architecture = Architecture.from_record(record["architecture"])
+    fields: dict[str, Any] = record | {"architecture": architecture, "outputs": tuple(record["outputs"])}
+    return NetworkSpec(**fields)
+
+
+def _classes(columns: dict[str, Any]) -> tuple[FontClass, ...]:
+    count = len(columns["name"])
+    columns |= {"styles": map(parse_styles, columns["styles"]), "twins": map(tuple, columns["twins"])}
+    filled = (
+        columns[name] if name in columns else [FontClass._field_defaults[name]] * count
+        for name in FontClass._fields
+    )
+    return tuple(map(FontClass._make, zip(*filled, strict=True)))

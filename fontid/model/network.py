@@ -1,54 +1,91 @@
-"""A model's exported network, ready to read windows."""
+"""One of a model's exported networks, ready to read windows."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import onnxruntime
 
-from fontid.arrays import Floats, Pixels
-from fontid.errors import ModelError, cause
-from fontid.model.manifest import NETWORK_FILE, Manifest
-from fontid.runtime import open_session
+from fontid.arrays import Floats, Integers, Pixels
+from fontid.errors import cause
+from fontid.model.manifest import Manifest, damaged
+from fontid.model.traits import FRAMING_UNITS, TRAITS
+from fontid.runtime import LazySession, open_session
 
 # Small batches stay in the processor's cache and keep memory low.
-_BATCH = 8
+_BATCH = 16
+# The logit of whatever a model has no column for.
+_NEVER = -100.0
 
 
 class Readings(NamedTuple):
-    """One row per window. `traits` has no columns if the model does not predict them."""
+    """One row per window. `traits` has the columns of `TRAITS`, or none if the model predicts none."""
 
     embeddings: Floats
     scores: Floats
     traits: Floats
 
+    def rows(self, chosen: slice | Integers) -> "Readings":
+        return Readings(self.embeddings[chosen], self.scores[chosen], self.traits[chosen])
+
 
 class Network:
-    def __init__(self, folder: Path, threads: int) -> None:
-        self.folder = folder
-        self.manifest = Manifest.read(folder)
-        try:
-            self._session = open_session(folder / NETWORK_FILE, threads)
-        except Exception as error:  # ONNX Runtime's errors share no base
-            reason = cause(error).rpartition("failed:")[2].strip()
-            raise ModelError(f"the model {folder} is damaged: {NETWORK_FILE}: {reason}") from error
-        spec = self.manifest.input
-        shapes = [node.shape[1:] for node in self._session.get_inputs() + self._session.get_outputs()[1:2]]
-        if shapes != [[spec.height, spec.width, spec.channels], [len(self.manifest.classes)]]:
-            raise ModelError(f"the model {folder} is damaged: its network does not fit its description")
+    """Opens its file on first use. Safe to use from several threads at once."""
+
+    def __init__(self, folder: Path, manifest: Manifest, role: str = "naming", threads: int = 1) -> None:
+        self.folder, self.manifest, self.spec = folder, manifest, manifest.networks[role]
+        self.input = manifest.input
+        self.session = LazySession(lambda: self._open(threads))
+        stored = self.spec.traits
+        # From the stored columns and units to those in memory.
+        self._to_traits = np.array(
+            [[(own == name) * stored[own] / unit for name, unit in TRAITS.items()] for own in stored],
+            np.float32,
+        )
+        absent = [name not in stored and name not in FRAMING_UNITS for name in TRAITS]
+        self._absent_traits = np.array(absent, np.float32) * _NEVER
 
     @cached_property
     def digest(self) -> str:
-        with (self.folder / NETWORK_FILE).open("rb") as file:
+        self.session()
+        with (self.folder / self.spec.runs).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
     def read(self, windows: Pixels) -> Readings:
-        """A model that takes colour may be given grey windows too."""
-        windows = np.broadcast_to(windows, (*windows.shape[:3], self.manifest.input.channels))
+        """`windows` is batch × height × width."""
+        pixels = windows.reshape(-1, self.input.height, self.input.width, 1)
         results = [
-            self._session.run(None, {"pixels": np.ascontiguousarray(windows[start : start + _BATCH])})
-            for start in range(0, len(windows), _BATCH)
+            self.session().run(self.spec.outputs, {"pixels": pixels[start : start + _BATCH]})
+            for start in range(0, len(pixels), _BATCH)
         ]
-        embeddings, scores, *traits = (np.concatenate(output) for output in zip(*results))
-        return Readings(embeddings, scores, traits[0] if traits else scores[:, :0])
+        outputs = dict(zip(self.spec.outputs, map(np.concatenate, zip(*results))))
+        scores = outputs["scores"]
+        traits = (
+            outputs["traits"] @ self._to_traits + self._absent_traits if self.spec.traits else scores[:, :0]
+        )
+        return Readings(outputs["embedding"], scores, traits)
+
+    def read_each(self, sets: Sequence[Pixels]) -> list[Readings]:
+        """Read several sets of windows in full batches."""
+        if not sets:
+            return []
+        readings, ends = self.read(np.concatenate(sets)), np.cumsum([len(windows) for windows in sets])
+        return [readings.rows(slice(end - len(windows), end)) for windows, end in zip(sets, ends)]
+
+    def _open(self, threads: int) -> onnxruntime.InferenceSession:
+        try:
+            session = open_session(self.folder / self.spec.runs, threads)
+        except Exception as error:  # ONNX Runtime's errors share no base
+            raise damaged(
+                self.folder, self.spec.runs, cause(error).rpartition("failed:")[2].strip()
+            ) from error
+        shapes = {node.name: node.shape[1:] for node in session.get_inputs() + session.get_outputs()}
+        wanted = {"pixels": [self.input.height, self.input.width, 1], "scores": [len(self.manifest.classes)]}
+        if any(shapes.get(name) != shape for name, shape in wanted.items()) or set(self.spec.outputs) - set(
+            shapes
+        ):
+            raise damaged(self.folder, self.spec.runs, "it does not fit the model's description")
+        return session

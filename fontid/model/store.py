@@ -7,7 +7,7 @@ from pathlib import Path
 import fontid_models
 
 from fontid.errors import ModelError, UsageError
-from fontid.model.manifest import MANIFEST_FILE, NETWORK_FILE, Manifest
+from fontid.model.manifest import MANIFEST_FILE, Manifest
 from fontid.storage import data_home, replacing
 
 BUILT_IN = "default"
@@ -42,7 +42,7 @@ def locate(model: str | Path | None) -> Path:
     path = Path(model)
     if path.is_dir():
         return path
-    if path.is_file() and path.name in (MANIFEST_FILE, NETWORK_FILE):
+    if path.is_file() and (path.name == MANIFEST_FILE or path.suffix == ".onnx"):
         return path.parent
     if path.exists():
         raise ModelError(f"{model} is not a model: a model is a folder with {MANIFEST_FILE} in it")

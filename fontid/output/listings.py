@@ -1,5 +1,6 @@
-"""The small tables of `models list`, `fonts list` and `evaluate`."""
+"""The small tables of `models`, `fonts` and `evaluate`."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -8,9 +9,11 @@ from rich.table import Column, Table
 from fontid.errors import ModelError
 from fontid.model import store
 from fontid.model.manifest import Manifest
+from fontid.results import Alternative, style_name
 from fontid.terminal import plain_console, printable
 
 if TYPE_CHECKING:
+    from fontid.library.index import AddedFace
     from fontid.training.evaluate import Accuracy
 
 
@@ -35,13 +38,49 @@ def print_models() -> None:
             manifest = Manifest.read(store.model_folder(name))
         except ModelError:
             return [label, "", "damaged"]
-        training = manifest.training
-        facts = (f"{len(manifest.classes):,}", training["data"]["kind"], manifest.architecture.name)
+        training = manifest.naming.training
+        facts = (
+            f"{len(manifest.classes):,}",
+            training["data"]["kind"],
+            " + ".join(spec.architecture.name for spec in manifest.networks.values()),
+        )
         return [label, *facts, f"{training['samples']:,}", f"{training['top1']:.1f}%"]
 
     print_listing(
         ("  Model", ">Classes", "Data", "Backbone", ">Samples", ">Validation"), map(row, store.names())
     )
+
+
+def print_added(faces: list["AddedFace"]) -> None:
+    if not faces:
+        print("No fonts have been added. Try: fontid fonts add --installed")
+        return
+
+    def row(family: str, own: list["AddedFace"]) -> list[str]:
+        styles = (
+            style_name(weight, italic) for italic, weight in sorted({(f.italic, f.weight) for f in own})
+        )
+        scripts = dict.fromkeys(script for face in own for script in face.scripts)
+        origins = dict.fromkeys("pictures" if face.is_picture else "files" for face in own)
+        return [family, *map(", ".join, (styles, scripts, origins))]
+
+    ordered = sorted(faces, key=lambda face: (face.family.casefold(), face.family))
+    rows = (row(family, list(own)) for family, own in itertools.groupby(ordered, lambda face: face.family))
+    print_listing(("Family", "Styles", "Scripts", "From"), rows)
+
+
+def print_alternatives(alternatives: list[Alternative]) -> None:
+    rows = [
+        (
+            own.family,
+            "" if own.similarity is None else f"{own.similarity:.2f}",
+            own.relation or "",
+            own.licence or "",
+            own.url or "",
+        )
+        for own in alternatives
+    ]
+    print_listing(("Family", ">Likeness", "Relation", "Licence", "Link"), rows)
 
 
 def print_accuracy(results: dict[str, "Accuracy"]) -> None:

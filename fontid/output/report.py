@@ -1,119 +1,92 @@
-"""`--report`: one self-contained HTML page, with each crop above specimens of its candidates."""
+"""`--report`: one self-contained HTML page, with each font's crops above its candidates in the same words."""
 
-import base64
-import io
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
-import cv2
-import jinja2
-import numpy as np
 from PIL import Image
 
 from fontid.arrays import Pixels
-from fontid.identifier import Identifier
-from fontid.model.manifest import SPECIMENS_FILE
-from fontid.output import writer
-from fontid.reading.pages import Raster
+from fontid.errors import FontidError
+from fontid.output import html, phrases, pictures
+from fontid.output.writer import Writer
 from fontid.results import Font, Match, Page
 from fontid.storage import replacing
-from fontid.terminal import printable
-from fontid.typefaces.faces import nearest_face
-from fontid.typefaces.specimens import Specimens, draw_specimen
-from fontid.vision.scaling import resized
+from fontid.terminal import notice
 
-# The longer side of a page's picture and a crop's height: for one page, and for each of many.
-_PICTURE_SIDE, _CROP_HEIGHT = (1400, 560), (112, 56)
-_CROP_ASPECT = 9
+# For one page, and for each of many: the page's longer side, its quality, and a crop's rows.
+_SIZES = {False: (1600, 80, 96), True: (640, 45, 48)}
+_THUMBNAIL_SIDE = 120
 
 
-class Report(writer.Writer):
-    def __init__(self, path: Path, identifier: Identifier, several: bool) -> None:
-        self._path, self._several = path.resolve(), several
-        self._catalogue = identifier.catalogue
-        self._numbers = {
-            candidate.family: number for number, candidate in enumerate(self._catalogue.candidates)
-        }
-        self._stored = Specimens(identifier.model_folder / SPECIMENS_FILE)
-        # Each specimen is in the page once, however many matches show it.
-        self._specimens: dict[bytes, int] = {}
-        self._pages_of: dict[str, list[tuple[int, str]]] = defaultdict(list)
+class _Appearance(NamedTuple):
+    """A page, in the overview's list for one family."""
+
+    number: int
+    label: str
+    confidence: float | None
+
+
+class Report(Writer):
+    def __init__(
+        self, path: Path, draw: Callable[[Match, str | None, str | None], Image.Image | None], several: bool
+    ) -> None:
+        self._path, self._draw, self._several = path.resolve(), draw, several
+        self._appearances: dict[str, list[_Appearance]] = defaultdict(list)
+        self._leads: dict[str, Font] = {}
+        self._problems: set[str] = set()
         self._count = 0
-        # Finished sections wait on disk, so that memory does not grow with the pages.
+        # Finished sections wait on disk, so that memory does not grow with their pictures.
         self._sections = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115
+        self._templates = html.environment()
+        self._templates.globals |= {"specimen": self._specimen, "several": several, "sizes": _SIZES[several]}
 
-        self._templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(Path(__file__).parent),
-            autoescape=True,
-            auto_reload=False,
-            trim_blocks=True,
-            lstrip_blocks=True,
+    def write(self, page: Page, picture: Pixels | None) -> None:
+        number = self._count + 1
+        thumbnail = (
+            pictures.page_picture(picture[: 2 * picture.shape[1]], _THUMBNAIL_SIDE, 50)
+            if self._several and picture is not None
+            else None
         )
-        self._templates.filters |= {"printable": printable, "data_url": _data_url}
-        self._templates.globals |= {"text": writer, "specimen": self._specimen, "several": several}
-
-    def write(self, page: Page, raster: Raster | None) -> None:
-        self._count += 1
-        for name in writer.family_names(page) or ["(failed)" if page.error else "(no text)"]:
-            self._pages_of[name].append((self._count, page.label))
-        picture, crops = None, []
-        if raster:
-            scale = min(_PICTURE_SIDE[self._several] / max(raster.pixels.shape[:2]), 1)
-            picture = _webp(resized(raster.pixels, scale), 45 if self._several else 80)
-            crops = [_webp(_crop(raster, font, _CROP_HEIGHT[self._several]), 70) for font in page.fonts]
         section = self._templates.get_template("report_page.html")
-        self._sections.write(section.render(page=page, number=self._count, picture=picture, crops=crops))
+        self._sections.write(section.render(page=page, number=number, picture=picture, thumbnail=thumbnail))
+        self._count = number
+        found = phrases.found_families(page)
+        for name in found or ["(failed)" if page.error else "(no text)"]:
+            sure = name in found and found[name].status == "ok"
+            self._appearances[name].append(
+                _Appearance(number, page.label, found[name].matches[0].confidence if sure else None)
+            )
+            if sure:
+                self._leads.setdefault(name, found[name])
 
-    def finish(self) -> None:
-        self._sections.seek(0)
-        overview = sorted(self._pages_of.items(), key=lambda item: (item[0].startswith("("), -len(item[1])))
-        covers = {name: self._specimen(Match(name, 400, False, 0)) for name, _ in overview}
-        chunks = self._templates.get_template("report.html").generate(
-            sections=self._sections,
-            count=self._count,
-            overview=overview,
-            covers=covers,
-            specimens=self._specimens,
-        )
-        with self._sections, replacing(self._path) as draft, draft.open("w", encoding="utf-8") as file:
-            file.writelines(chunks)
+    def finish(self, complete: bool) -> None:
+        with self._sections:
+            if not self._count:
+                return
+            self._sections.seek(0)
+            overview = sorted(
+                self._appearances.items(), key=lambda item: (item[0] not in self._leads, -len(item[1]))
+            )
+            chunks = self._templates.get_template("report.html").generate(
+                sections=self._sections,
+                count=self._count,
+                overview=overview,
+                leads=self._leads,
+                complete=complete,
+            )
+            with replacing(self._path) as draft, draft.open("w", encoding="utf-8") as file:
+                file.writelines(chunks)
 
-    def _specimen(self, match: Match) -> int | None:
-        """Return the number of the picture that is nearest to a match's style."""
-        number = self._numbers.get(match.family, -1)
-        weight, italic = match.weight or 400, bool(match.italic)
-        if added := self._catalogue.added_faces.get(number):
-            faces = (entry.face for entry in added)
-            picture = draw_specimen(nearest_face(faces, weight, italic))
-        elif not (picture := self._stored.nearest(number, weight, italic) or b""):
+    def _specimen(self, match: Match, text: str | None, script: str | None) -> str | None:
+        """A damaged file costs its specimens, and not the report."""
+        try:
+            drawn = self._draw(match, text, script)
+        except FontidError as error:
+            if str(error) not in self._problems:
+                self._problems.add(str(error))
+                notice(f"fontid: the report lacks some specimens: {error}")
             return None
-        return self._specimens.setdefault(picture, len(self._specimens) + 1)
-
-
-def _crop(raster: Raster, font: Font, rows: int) -> Pixels:
-    """The start of the font's largest region, level."""
-    boxes = [
-        np.array(region.box, np.float32) * len(raster.pixels) / raster.size[1] for region in font.regions
-    ]
-    corners = max(boxes, key=cv2.contourArea)
-    across, down = corners[1] - corners[0], corners[3] - corners[0]
-    height = max(float(np.linalg.norm(down)), 1)
-    length = max(float(np.linalg.norm(across)), 1)
-    origin = corners[0] - 0.15 * down
-    size = (round(min(length, height * _CROP_ASPECT)), round(1.3 * height))
-    mapping = np.column_stack([across / length, down / height, origin])
-    level = cv2.warpAffine(
-        raster.pixels, mapping, size, None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-    )
-    return resized(level, min(rows / len(level), 1))
-
-
-def _webp(pixels: Pixels, quality: int) -> bytes:
-    encoded = io.BytesIO()
-    Image.fromarray(pixels).save(encoded, "WEBP", quality=quality, method=2)
-    return encoded.getvalue()
-
-
-def _data_url(webp: bytes) -> str:
-    return "data:image/webp;base64," + base64.b64encode(webp).decode()
+        return pictures.data_url(pictures.specimen_picture(drawn)) if drawn else None

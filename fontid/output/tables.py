@@ -4,26 +4,21 @@ from collections import Counter
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from fontid.output.writer import (
-    STATUS_NOTES,
-    Writer,
-    bounds,
-    family_names,
-    percent,
-    remarks,
-    whereabouts,
-)
-from fontid.reading.pages import Raster
+from fontid.arrays import Pixels
+from fontid.output import phrases
+from fontid.output.phrases import percent
+from fontid.output.writer import Writer
 from fontid.results import Font, Match, Page
 from fontid.terminal import counted, printable
 
 _WIDEST = 100
 _BAR = 8
 _FONTS_IN_A_ROW = 3
+# A lower confidence is only a guess, which a row of a long list leaves out.
+_WORTH_NAMING = 0.1
 _FAMILIES_IN_SUMMARY = 15
 
 
@@ -31,18 +26,22 @@ class FontTables(Writer):
     def __init__(self, console: Console) -> None:
         self._console = console
 
-    def write(self, page: Page, raster: Raster | None) -> None:
+    def write(self, page: Page, picture: Pixels | None) -> None:
         if page.error:
             return
         found = counted(len(page.fonts), "font") if page.fonts else "no text"
         self._console.print(Text.assemble((printable(page.label), "bold"), f": {found}"), soft_wrap=True)
+        for warning in page.warnings:
+            self._console.print(printable(warning), style="yellow")
         for number, font in enumerate(page.fonts, 1):
-            place = f" · {whereabouts(font, page)} · box {','.join(map(str, bounds(font)))}"
-            self._console.print(Text.assemble("\n", (f"Font {number}", "bold cyan"), place))
-            if font.status in STATUS_NOTES:
-                self._console.print(STATUS_NOTES[font.status], style="yellow")
+            quote = f" “{printable(font.sample)}”" if font.sample else ""
+            self._console.print(Text.assemble("\n", (f"Font {number}", "bold cyan"), quote))
+            place = f"{phrases.whereabouts(font, page)} · box {','.join(map(str, phrases.bounds(font)))}"
+            self._console.print(place, style="dim")
+            if font.status in phrases.STATUS_NOTES:
+                self._console.print(phrases.STATUS_NOTES[font.status], style="yellow")
             self._console.print(self._table(font))
-            if url := font.matches[0].url:
+            if url := phrases.link_worth_following(font):
                 self._console.print(Text.assemble(("   Get it: ", "dim"), printable(url)), soft_wrap=True)
 
     def _table(self, font: Font) -> Table:
@@ -61,27 +60,32 @@ class FontTables(Writer):
         )
         for rank, match in enumerate(font.matches, 1):
             family = Text.assemble((printable(match.family), "bold" if rank == 1 else ""))
-            if notes := remarks(match):
+            if notes := phrases.remarks(match):
                 family.append("\n" + printable("; ".join(notes)), "dim")
+            if match.free_alternatives:
+                family.append("\nfree: " + printable(", ".join(match.free_alternatives)), "dim green")
             filled = round(match.confidence * _BAR)
             meter = Text.assemble(
                 f"{percent(match.confidence):>3} ", ("━" * filled, _colour(match)), " " * (_BAR - filled)
             )
-            table.add_row(str(rank), family, match.style, meter, printable(match.licence or ""))
+            table.add_row(str(rank), family, match.style, meter, printable(phrases.terms(match)))
         return table
 
 
-class PageRows(Writer):
+class PageList(Writer):
     def __init__(self, console: Console, top: int) -> None:
         self._console, self._top = console, top
         self._families: Counter[str] = Counter()
+        self._alternatives: dict[str, tuple[str, ...]] = {}
         self._pages = self._blank = self._failed = 0
 
-    def write(self, page: Page, raster: Raster | None) -> None:
+    def write(self, page: Page, picture: Pixels | None) -> None:
         self._pages += 1
         self._failed += bool(page.error)
         self._blank += not (page.error or page.fonts)
-        self._families.update(family_names(page))
+        for name, font in phrases.found_families(page).items():
+            self._families[name] += 1
+            self._alternatives[name] = font.matches[0].free_alternatives if font.status == "ok" else ()
 
         if page.error:
             answer = Text(f"error: {printable(page.error)}", "red")
@@ -93,6 +97,8 @@ class PageRows(Writer):
             answer = Text(" · ").join(map(self._font, page.fonts[:_FONTS_IN_A_ROW]))
             if len(page.fonts) > _FONTS_IN_A_ROW:
                 answer.append(f" +{len(page.fonts) - _FONTS_IN_A_ROW}", "dim")
+        for warning in page.warnings:
+            answer.append("\n" + printable(warning), "yellow")
         row = Table.grid(
             Column(ratio=2, overflow="fold"), Column(ratio=3, overflow="fold"), padding=(0, 2), expand=True
         )
@@ -105,22 +111,29 @@ class PageRows(Writer):
                 f"{printable(page.label)}  {answer.plain}".replace("\n", "\n    "), soft_wrap=True
             )
 
-    def finish(self) -> None:
+    def finish(self, complete: bool) -> None:
         totals = f"{counted(self._pages, 'page')}: {self._blank:,} without text, {self._failed:,} failed"
-        self._console.print(f"\n{totals}", style="bold")
-        summary = Table.grid(Column(justify="right"), Column(overflow="fold"), padding=(0, 2))
-        for family, pages in self._families.most_common(_FAMILIES_IN_SUMMARY):
-            summary.add_row(counted(pages, "page"), printable(family))
+        self._console.print(f"\n{totals}" if complete else f"\nStopped after {totals}", style="bold")
+        listed = sorted(
+            self._families.most_common(_FAMILIES_IN_SUMMARY), key=lambda item: item[0].startswith("(")
+        )
+        width = max((len(counted(pages, "page")) for _, pages in listed), default=0)
+        for family, pages in listed:
+            free = ", ".join(self._alternatives[family])
+            row = f"  {counted(pages, 'page'):>{width}}  {printable(family)}"
+            self._console.print(
+                Text.assemble(row, (printable(free and f"  free: {free}"), "dim")), soft_wrap=True
+            )
         if (more := len(self._families) - _FAMILIES_IN_SUMMARY) > 0:
-            summary.add_row("", f"and {more:,} more", style="dim")
-        if self._families:
-            self._console.print(Padding(summary, (0, 2), expand=False))
+            self._console.print(f"  {'':{width}}  and {more:,} more", style="dim")
 
     def _font(self, font: Font) -> Text:
         if font.status == "other-script":
-            return Text("not Latin script", "yellow")
+            return Text("unknown script", "yellow")
         best, *others = font.matches[: self._top]
-        name = printable(f"{best.family} {best.style}".strip())
+        if font.status == "look-alikes" and best.confidence < _WORTH_NAMING and self._top == 1:
+            return Text("unknown font", "yellow")
+        name = printable(phrases.full_name(best))
         text = Text.assemble(
             ("like " * (font.status == "look-alikes"), "yellow"),
             name,

@@ -8,9 +8,10 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save_file
 
-from fontid.errors import ModelError, cause
+from fontid.errors import FontidError, ModelError, cause
+from fontid.model.manifest import Architecture
 from fontid.storage import replacing
 from fontid.training.recipes import Recipe
 
@@ -38,6 +39,8 @@ def save(
     for number, optimiser in enumerate(optimisers):
         for index, entries in optimiser.state_dict()["state"].items():
             tensors |= {f"{number}/{index}/{name}": value for name, value in entries.items()}
+    if not all(value.isfinite().all() for value in tensors.values()):
+        raise FontidError("the weights are no longer finite; the last checkpoint is unchanged")
     with replacing(path) as draft:
         plain = {name: value.cpu().contiguous() for name, value in tensors.items()}
         save_file(plain, draft, {"state": json.dumps(asdict(state))})
@@ -47,14 +50,18 @@ def read_state(path: Path) -> RunState:
     try:
         with safe_open(path, "pt") as file:
             record = json.loads(file.metadata()["state"])
-        return RunState(**record | {"recipe": Recipe(**record["recipe"])})
+        architecture = Architecture.from_record(record["recipe"]["architecture"])
+        return RunState(**record | {"recipe": Recipe(**record["recipe"] | {"architecture": architecture})})
     except (SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"the checkpoint {path} is damaged: {cause(error)}") from error
+        raise ModelError(
+            f"the checkpoint {path} is damaged, or from an earlier fontid: {cause(error)}"
+        ) from error
 
 
 def restore(path: Path, network: torch.nn.Module, optimisers: list[torch.optim.Optimizer]) -> None:
     parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
-    for key, value in load_file(path).items():
+    # Read whole: Windows cannot replace a file that is still mapped.
+    for key, value in load(path.read_bytes()).items():
         owner, _, name = key.partition("/")
         parts[owner][name] = value
     try:

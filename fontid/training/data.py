@@ -4,6 +4,7 @@ from pathlib import Path
 
 from fontid.errors import InputError
 from fontid.training.drawn.source import DrawnSource
+from fontid.training.drawn.subjects import SAMPLES, SAMPLES_TABLE
 from fontid.training.images.adobe import FONT_LIST, read_adobe
 from fontid.training.images.folder import read_folder
 from fontid.training.images.source import ImageSource
@@ -18,7 +19,7 @@ def open_source(folder: Path, seed: int) -> Source:
         raise InputError(f"{folder} is not a folder" if folder.exists() else f"{folder}: no such folder")
     files = []
     for path in walk(folder):
-        if path.suffix.lower() in FONT_SUFFIXES:
+        if path.suffix.lower() in FONT_SUFFIXES or path.parts[-2:] == (SAMPLES, SAMPLES_TABLE):
             return DrawnSource(folder)
         if path.name.lower() == FONT_LIST and any(path.parent.rglob("*.bcf")):
             return ImageSource(read_adobe(path, seed))

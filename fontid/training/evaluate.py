@@ -36,8 +36,9 @@ class Accuracy:
 def evaluate(data: Path, network: Network) -> dict[str, Accuracy]:
     """Return the accuracy on each test set, over the fonts that the model knows."""
     manifest = network.manifest
-    split = manifest.training["data"].get("split")
+    split = network.spec.training["data"].get("split")
     source = open_source(data, split["seed"] if split else 0)
+    source.enlarge_glyphs(network.spec.architecture.glyph_side)
     if _shape(source.spec) != _shape(manifest.input):
         raise InputError(
             f"{data} gives {_shape(source.spec)} images, but the model reads {_shape(manifest.input)}"

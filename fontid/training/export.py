@@ -1,4 +1,4 @@
-"""Between PyTorch and a model folder. The ONNX file is also the one copy of the weights."""
+"""Between PyTorch and a model's ONNX files, which are also the one copy of its weights."""
 
 import logging
 import warnings
@@ -11,12 +11,13 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
-from fontid.errors import ModelError, cause
-from fontid.model.manifest import MANIFEST_FILE, NETWORK_FILE, FontClass, InputSpec, Manifest
+from fontid.errors import cause
+from fontid.model.manifest import Architecture, FontClass, InputSpec, Manifest, NetworkSpec, damaged
+from fontid.model.traits import TRAITS
 from fontid.training.henet import HENet
 
 _PREFIX, _HALF = "network.", ".half"
-_STEM, _HEAD = "backbone.1.weight", "head.weight"
+_FILES = {"naming": "network.onnx", "judging": "judge.onnx"}
 
 
 class _Exported(nn.Module):
@@ -28,57 +29,70 @@ class _Exported(nn.Module):
         return tuple(output for output in self.network(pixels) if output is not None)
 
 
-def write_model(folder: Path, network: HENet, manifest: Manifest) -> None:
-    graph = _to_onnx(network, manifest.input)
-    _store_in_half_precision(graph.graph)
-    onnx.save(graph, folder / NETWORK_FILE)
-    (folder / MANIFEST_FILE).write_text(manifest.to_json(), encoding="utf-8")
+def write_network(
+    folder: Path, role: str, network: HENet, spec: InputSpec, training: dict[str, Any]
+) -> NetworkSpec:
+    architecture: Architecture = network.architecture
+    outputs = ("embedding", "scores", "traits")[: 2 + architecture.traits]
+    graph = _to_onnx(network, spec, outputs)
+    store_in_half_precision(graph.graph)
+    onnx.save(graph, folder / _FILES[role])
+    traits = TRAITS if architecture.traits else {}
+    return NetworkSpec(architecture, _FILES[role], _FILES[role], outputs, traits, training)
 
 
-def load_weights(folder: Path, network: HENet, classes: tuple[FontClass, ...]) -> None:
-    """Start `network` from a model. Classes that the model lacks keep their fresh weights."""
+def load_weights(folder: Path, role: str, network: HENet, classes: tuple[FontClass, ...]) -> None:
+    """Start `network` from a stored one. Classes and traits go by name; new ones keep their fresh weights."""
+    manifest = Manifest.read(folder)
+    spec = manifest.networks[role]
     try:
-        stored = onnx.load(folder / NETWORK_FILE, load_external_data=False).graph.initializer
+        tensors = onnx.load(folder / spec.weights, load_external_data=False).graph.initializer
     except Exception as error:  # protobuf's errors share no base with the others
-        raise ModelError(f"the model {folder} is damaged: {NETWORK_FILE}: {cause(error)}") from error
-    weights = {
-        tensor.name.removeprefix(_PREFIX).removesuffix(_HALF): torch.tensor(
-            numpy_helper.to_array(tensor)
-        ).float()
-        for tensor in stored
+        raise damaged(folder, spec.weights, cause(error)) from error
+    stored = {
+        tensor.name.removeprefix(_PREFIX).removesuffix(_HALF): torch.tensor(numpy_helper.to_array(tensor))
+        for tensor in tensors
         if tensor.name.startswith(_PREFIX)
     }
-    old_rows = {entry.name: row for row, entry in enumerate(Manifest.read(folder).classes)}
-    head = network.head.weight.detach().clone()
-    for row, entry in enumerate(classes):
-        if entry.name in old_rows:
-            head[row] = weights[_HEAD][old_rows[entry.name]]
-    weights[_HEAD] = head
-    state = network.state_dict()
-    if Manifest.read(folder).architecture.colour:
-        # Its first channels take the contrast.
-        weights[_STEM] = weights[_STEM][:, : state[_STEM].shape[1]]
-    # A model of another kind has other heads; everything before them still helps.
-    network.load_state_dict(
-        state
-        | {
-            name: value
-            for name, value in weights.items()
-            if name in state and state[name].shape == value.shape
-        }
-    )
+    row_names = {
+        "head": ([entry.name for entry in manifest.classes], [entry.name for entry in classes]),
+        "traits": (list(spec.traits), list(TRAITS)),
+    }
+    for name, value in network.state_dict().items():
+        old, new = row_names.get(name.partition(".")[0], (None, None))
+        if name.endswith("num_batches_tracked") or old == []:
+            continue
+        if name not in stored or stored[name].shape != ((len(old), *value.shape[1:]) if old else value.shape):
+            raise damaged(folder, spec.weights, f"{name} does not fit the model's description")
+        if old and new:
+            old_rows = {row_name: row for row, row_name in enumerate(old)}
+            shared = [row for row, row_name in enumerate(new) if row_name in old_rows]
+            value[shared] = stored[name][[old_rows[new[row]] for row in shared]].float()
+        else:
+            value.copy_(stored[name])
 
 
-def _to_onnx(network: HENet, spec: InputSpec) -> onnx.ModelProto:
+def store_in_half_precision(graph: onnx.GraphProto) -> None:
+    for tensor in graph.initializer:
+        if tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) > 1:
+            name = tensor.name
+            tensor.CopyFrom(
+                numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), name + _HALF)
+            )
+            graph.node.insert(
+                0, onnx.helper.make_node("Cast", [name + _HALF], [name], to=onnx.TensorProto.FLOAT)
+            )
+
+
+def _to_onnx(network: HENet, spec: InputSpec, outputs: tuple[str, ...]) -> onnx.ModelProto:
     exported = _Exported(network).cpu().to(memory_format=torch.contiguous_format).eval()
-    example = torch.zeros(2, spec.height, spec.width, spec.channels, dtype=torch.uint8)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             exported,
-            (example,),
+            (torch.zeros(2, spec.height, spec.width, 1, dtype=torch.uint8),),
             input_names=["pixels"],
-            output_names=["embedding", "scores", "traits"][: 2 + (network.traits is not None)],
+            output_names=outputs,
             dynamic_shapes=({0: torch.export.Dim("batch")},),
             opset_version=18,
             # Unoptimised, the graph keeps PyTorch's weights under their own names.
@@ -92,16 +106,15 @@ def _to_onnx(network: HENet, spec: InputSpec) -> onnx.ModelProto:
     parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
     for part in [*parts, *graph.value_info]:
         part.ClearField("metadata_props")
+    # It also computes a bias of zeros for each convolution, which keeps the normalisations from being folded
+    # in.
+    for node in graph.node:
+        if node.op_type == "Conv":
+            del node.input[2:]
+    needed = set(outputs)
+    for node in graph.node[::-1]:
+        if needed.isdisjoint(node.output):
+            graph.node.remove(node)
+        else:
+            needed.update(node.input)
     return model
-
-
-def _store_in_half_precision(graph: onnx.GraphProto) -> None:
-    for tensor in graph.initializer:
-        if tensor.name.startswith(_PREFIX) and len(tensor.dims) > 1:
-            name = tensor.name
-            tensor.CopyFrom(
-                numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), name + _HALF)
-            )
-            graph.node.insert(
-                0, onnx.helper.make_node("Cast", [name + _HALF], [name], to=onnx.TensorProto.FLOAT)
-            )

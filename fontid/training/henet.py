@@ -7,10 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models.resnet import BasicBlock, Bottleneck
 
-from fontid.model.manifest import COSINE_SCALE, FRAMING_COLUMNS, Architecture, InputSpec
-
-# With a few dozen images of each font, a softer head learns faster.
-_STORED_IMAGES_SCALE = 16.0
+from fontid.model.manifest import Architecture, InputSpec
+from fontid.model.traits import TRAITS
 
 
 class Outputs(NamedTuple):
@@ -58,18 +56,23 @@ class Normalise(nn.Module):
 class HENet(nn.Module):
     def __init__(self, architecture: Architecture, spec: InputSpec, classes: int) -> None:
         super().__init__()
+        self.architecture = architecture
         self.normalise = Normalise(spec)
         self.backbone, width = _backbone(architecture)
         self.mirrored = architecture.mirrored
         self.cosine = architecture.embedding > 0
-        self.scale = COSINE_SCALE if architecture.traits else _STORED_IMAGES_SCALE
+        self.scale = architecture.scale
+        self.view = architecture.glyph_view if spec.unit == "glyph" else ()
+        self.shifts = architecture.glyph_shifts
         self.embed = nn.Linear(width, architecture.embedding, bias=False) if self.cosine else nn.Identity()
         self.head = nn.Conv2d(architecture.embedding or width, classes, 1, bias=False)
-        self.traits = nn.Linear(width, FRAMING_COLUMNS.stop) if architecture.traits else None
+        self.traits = nn.Linear(width, len(TRAITS)) if architecture.traits else None
 
     def forward(self, pixels: Tensor, hide: nn.Module | None = None) -> Outputs:
         """`hide` is the HE Block, or what stands in its place. It is no part of the network that is kept."""
-        features = self._both_ways(pixels) if self.mirrored else self._features(pixels)
+        read = self._both_ways if self.mirrored else self._features
+        first, *others = map(read, self._views(pixels))
+        features = torch.cat([first, *others], 2) if others else first
         pooled = features.mean((1, 2))
         embedding = self.embed(pooled).float()
         length = ((embedding * embedding).sum(1, keepdim=True) + 1e-12).sqrt()
@@ -85,6 +88,15 @@ class HENet(nn.Module):
             scores = scores + (hide(maps) - maps).sum((2, 3), dtype=torch.float32) / maps[0, 0].numel()
         traits = None if self.traits is None else self.traits(pooled).float()
         return Outputs(embedding / length, scores / length if self.cosine else scores, traits)
+
+    def _views(self, pixels: Tensor) -> list[Tensor]:
+        """A character's margins are nearly always blank, and leaving them out saves a third of the work."""
+        if not self.view:
+            return [pixels]
+        height, width = self.view
+        top, left = (pixels.shape[1] - height) // 2, (pixels.shape[2] - width) // 2
+        shifts = (0,) if self.training else self.shifts
+        return [pixels[:, top : top + height, left + shift : left + shift + width] for shift in shifts]
 
     def _features(self, pixels: Tensor) -> Tensor:
         """Channels last, as they lie in memory, or their gradient would come back in a slow layout."""

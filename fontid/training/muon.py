@@ -9,6 +9,8 @@ from torch import Tensor
 
 
 class Muon(torch.optim.Optimizer):
+    """Launches set a GPU's pace, so each operation takes all parameters, or all of one shape, at once."""
+
     def __init__(
         self,
         parameters: Iterable[Tensor],
@@ -22,32 +24,33 @@ class Muon(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        for group in self.param_groups:
-            by_shape = defaultdict(list)
-            for parameter in group["params"]:
-                by_shape[parameter.shape].append(parameter)
-            for parameters in by_shape.values():
-                self._step_alike(parameters, group)
+        [group] = self.param_groups
+        parameters, momentum = group["params"], group["momentum"]
+        for parameter in parameters:
+            if not self.state[parameter]:
+                self.state[parameter]["velocity"] = torch.zeros_like(parameter)
+        updates = [parameter.grad for parameter in parameters]
+        velocities = [self.state[parameter]["velocity"] for parameter in parameters]
+        torch._foreach_lerp_(velocities, updates, 1 - momentum)
+        torch._foreach_lerp_(updates, velocities, momentum)
 
-    def _step_alike(self, parameters: list[Tensor], group: dict[str, Any]) -> None:
-        gradients = torch.stack([parameter.grad for parameter in parameters if parameter.grad is not None])
-        state = self.state[parameters[0]]
-        if "velocity" not in state:
-            state["velocity"] = torch.zeros_like(gradients)
-        velocity = state["velocity"].lerp_(gradients, 1 - group["momentum"])
-        matrices = gradients.lerp_(velocity, group["momentum"]).flatten(2).to(self._precision)
-        size = group["lr"] * max(1, matrices.shape[1] / matrices.shape[2]) ** 0.5
-        for parameter, update in zip(parameters, _orthogonalise(matrices)):
-            parameter.mul_(1 - group["lr"] * group["weight_decay"]).sub_(
-                update.reshape(parameter.shape), alpha=size
-            )
+        by_shape = defaultdict(list)
+        for update in updates:
+            by_shape[update.shape].append(update)
+        for shape, alike in by_shape.items():
+            matrices = torch.stack(alike).flatten(2).to(self._precision)
+            size = max(1, matrices.shape[1] / matrices.shape[2]) ** 0.5
+            torch._foreach_copy_(alike, (_orthogonalise(matrices) * size).reshape(-1, *shape).unbind())
+        torch._foreach_mul_(parameters, 1 - group["lr"] * group["weight_decay"])
+        torch._foreach_sub_(parameters, updates, alpha=group["lr"])
 
 
 def _orthogonalise(matrices: Tensor) -> Tensor:
     """Five Newton-Schulz steps, with the published coefficients."""
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonalise(matrices.mT).mT
-    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    # The steps diverge above 1, and rounding to bfloat16 can take a lone singular value there.
+    matrices = matrices / (1.02 * matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(5):
         gram = matrices @ matrices.mT
         polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)

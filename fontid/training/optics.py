@@ -8,6 +8,7 @@ import math
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 
 def reduce(images: Tensor, size: tuple[int, int], resolution: Tensor, blur: tuple[Tensor, Tensor]) -> Tensor:
@@ -38,6 +39,14 @@ def enlarge(images: Tensor, resolution: Tensor) -> Tensor:
         return empty.scatter_add_(3, taps.clamp(0, size - 1).long(), weights)
 
     return matrix(images.shape[2]) @ images @ matrix(images.shape[3]).mT
+
+
+def sample(images: Tensor, grid: Tensor) -> Tensor:
+    """`grid_sample` with the edges repeated. MPS lacks that padding, so the grid is clamped instead."""
+    x, y = (
+        grid[..., axis].clamp(1 / side - 1, 1 - 1 / side) for axis, side in enumerate(images.shape[:1:-1])
+    )
+    return functional.grid_sample(images, torch.stack([x, y], -1), align_corners=False)
 
 
 def blur(images: Tensor, size: int) -> Tensor:

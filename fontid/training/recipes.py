@@ -1,11 +1,15 @@
 """The paper's recipe and the fast one: every choice that makes a run what it is."""
 
+import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import nn
 
 from fontid.model.manifest import Architecture
+from fontid.training.ancestry import Ancestor
 from fontid.training.hardware import Hardware
 from fontid.training.henet import HEBlock, HENet
 from fontid.training.muon import Muon
@@ -14,12 +18,35 @@ from fontid.training.source import Source
 
 _WARM_UP = 0.02
 _DECAY_FROM = 0.25
-# Class maps cost a processor as much as a slim backbone does, so there the block joins for the last part.
+# Class maps cost a processor half as much as the backbone does, so there the block joins for the last part.
 _LATE_HIDING = 0.9
-# About what one core gets through with the narrow network.
-_PIXELS_PER_MINUTE = 128e6
-# The smallest networks serve short runs, which end before they overfit.
-_SHORT_RUN_AUGMENTATION = {"tiny": 0.0, "narrow": 0.7}
+_USUAL_EPOCHS = 50
+# Stored images repeat, so the weights must forget: within this many epochs, or this share of a longer run.
+_MEMORY_EPOCHS, _MEMORY_SHARE = 1.3, 1 / 38
+# Drawn windows never repeat and need the least; the most is reached by data sets of only a few batches.
+_LEAST_DECAY, _MOST_DECAY = 0.01, 0.35
+# By epochs: short runs end before they overfit.
+_AUGMENTATION = ((5, 11, 25), (0.0, 0.7, 1.0))
+# Drawn windows come in thousands of classes, which need sharp scores; a few dozen stored images learn
+# faster from soft ones.
+_DRAWN_SCALE, _STORED_SCALE = 30.0, 16.0
+# Training goes on from good weights more gently than it starts from random ones.
+_FURTHER_RATE = 0.6
+# How many times as fast as a float32 core a bfloat16 core is, and a GPU.
+_BFLOAT16_CORE, _ACCELERATOR = 3.5, 200
+
+
+class _Size(NamedTuple):
+    backbone: str
+    # The epochs that it needs to beat the size below it.
+    epochs: float
+    # The 64 × 64 images that one float32 core trains it on in a minute.
+    pace: float
+
+
+_GLYPH_SIZES = (_Size("tiny", 0, 45_000), _Size("narrow", 8, 31_000), _Size("wide", 25, 5_500))
+_WORD_SIZES = (*_GLYPH_SIZES[:2], _Size("base", 25, 2_000))
+_FONT_SIZES = (_Size("tiny", 0, 20_000), _Size("small", 0.2, 10_000), _Size("base", 12, 2_000))
 
 
 @dataclass(frozen=True)
@@ -27,55 +54,47 @@ class Recipe:
     """Settings with nothing left open. Exactly one of `epochs` and `minutes` is set."""
 
     recipe: str
-    backbone: str
+    architecture: Architecture
     beta: float
     epochs: int | None
     minutes: float | None
     start_from: str | None
+    teacher: str | None
     seed: int
     batch_size: int
     dropout: float
     hide_from: float
+    learning_rate: float
+    momentum: float
+    weight_decay: float
+    # From 0 to 1.
+    augmentation: float
 
     @property
     def is_paper(self) -> bool:
         return self.recipe == "paper"
 
     @property
-    def augmentation(self) -> float:
-        """From 0 to 1."""
-        return 0.0 if self.is_paper else _SHORT_RUN_AUGMENTATION.get(self.backbone, 1.0)
-
-    def architecture(self, source: Source) -> Architecture:
-        chosen = BACKBONES[self.backbone]
-        return replace(chosen, embedding=0 if self.is_paper else chosen.embedding, traits=source.has_traits)
+    def backbone(self) -> str:
+        return self.architecture.name
 
     def hider(self) -> nn.Module | None:
         if self.dropout:
             return nn.Dropout(self.dropout)
         return HEBlock(self.beta) if self.beta != 1 else None
 
-    def optimisers(self, network: HENet, source: Source, hardware: Hardware) -> list[torch.optim.Optimizer]:
+    def optimisers(self, network: HENet, hardware: Hardware) -> list[torch.optim.Optimizer]:
+        rate, momentum, decay = self.learning_rate, self.momentum, self.weight_decay
         if self.is_paper:
-            return [torch.optim.SGD(network.parameters(), lr=0.001, momentum=0.9, weight_decay=5e-4)]
+            return [torch.optim.SGD(network.parameters(), rate, momentum, weight_decay=decay)]
         hidden = [p for part in (network.backbone, network.embed) for p in part.parameters() if p.ndim > 1]
         rest = [p for p in network.parameters() if not any(p is other for other in hidden)]
-        # Small batches go with short runs, which gain from reacting quickly.
-        quick = self.batch_size <= (128 if source.has_traits else 256)
-        rate, momentum = (0.03, 0.85) if quick else (0.02, 0.93)
-        rate *= 0.6 if self.start_from else 1.0
-        # Stored images repeat, so they need more decay, and their head must learn from few of each font.
-        decay, head_rate = (0.01, rate / 3) if source.has_traits else (self._image_decay(source), rate * 0.7)
+        # With stored images, the head must learn from few of each font.
+        head_rate = rate / 3 if self.architecture.traits else rate * 0.7
         return [
             Muon(hidden, rate, momentum, decay, hardware.precision),
             torch.optim.AdamW(rest, head_rate, (0.9, 0.99), weight_decay=0.01, fused=True),
         ]
-
-    def _image_decay(self, source: Source) -> float:
-        if self.backbone in _SHORT_RUN_AUGMENTATION:
-            return 0.08 + 0.15 * self.augmentation
-        # In a long run the weights should remember about three epochs, however many steps those take.
-        return min(0.23, 11.5 * self.batch_size / source.epoch_size)
 
     def rate(self, progress: float, epoch: float) -> float:
         """The factor on the learning rate."""
@@ -84,39 +103,83 @@ class Recipe:
         return min(0.02 + progress / _WARM_UP, 1.0, (1 - progress) / (1 - _DECAY_FROM))
 
 
-def choose_recipe(settings: Settings, source: Source, hardware: Hardware) -> Recipe:
-    paper, accelerated = settings.recipe == "paper", hardware.device.type != "cpu"
-    epochs, minutes = settings.epochs, settings.minutes
-    if epochs is None and minutes is None:
-        if paper:
-            epochs = 50
+def choose_recipe(
+    settings: Settings, source: Source, hardware: Hardware, parent: Ancestor | None = None
+) -> Recipe:
+    """`parent` is the network of the model that the run starts from."""
+    stored = parent.spec.architecture if parent else None
+    paper = not stored.embedding if stored else settings.recipe == "paper"
+    accelerated = hardware.device.type != "cpu"
+    if settings.epochs is None and settings.minutes is None:
+        if paper or (accelerated and source.spec.unit == "glyph"):
+            settings = replace(settings, epochs=_USUAL_EPOCHS)
         else:
-            minutes = float(max(1, min(round(source.epoch_size / (15_000 if accelerated else 3_000)), 120)))
+            minutes = round(source.epoch_size / (15_000 if accelerated else 3_000))
+            settings = replace(settings, minutes=float(max(1, min(minutes, 120))))
 
-    if paper:
-        backbone, batch_size = "resnet18", 32
-    elif accelerated:
-        backbone = "fine" if source.spec.unit == "glyph" else "base"
-        batch_size = (2048 if source.has_traits else 512) if source.epoch_size > 40_000 else 128
-    elif not source.has_traits:
-        pixels = source.epoch_size * source.spec.height * source.spec.width
-        passes = epochs or (minutes or 0) * torch.get_num_threads() * _PIXELS_PER_MINUTE / pixels
-        backbone = "tiny" if passes < 6 else "narrow" if passes < 25 else "medium"
-        batch_size = 256 if source.epoch_size > 40_000 else 128 if source.epoch_size > 5_000 else 32
-    else:
-        backbone = "small" if (minutes or 0) > 45 or (epochs or 0) > 20 else "slim"
-        batch_size = 128 if source.epoch_size > 10_000 else 32
-    return Recipe(
-        recipe=settings.recipe or "fast",
-        backbone=settings.backbone or backbone,
-        beta=0.5 if settings.beta is None else settings.beta,
-        epochs=epochs,
-        minutes=minutes,
-        start_from=settings.start_from,
-        seed=settings.seed or 0,
-        batch_size=settings.batch_size or batch_size,
-        dropout=settings.dropout or 0.0,
-        hide_from=0.0
-        if paper or accelerated or settings.beta is not None or settings.dropout
-        else _LATE_HIDING,
+    backbone, epochs = _size(
+        replace(settings, backbone=stored.name) if stored else settings, source, hardware
     )
+    chosen = stored or BACKBONES[settings.backbone or ("resnet18" if paper else backbone)]
+    scale = _DRAWN_SCALE if source.has_traits else _STORED_SCALE
+    architecture = replace(
+        chosen,
+        embedding=0 if paper else chosen.embedding,
+        traits=source.has_traits,
+        scale=1.0 if paper else chosen.scale if stored and stored.traits == source.has_traits else scale,
+    )
+    batch_size = settings.batch_size or (32 if paper else _batch_size(source, epochs, accelerated))
+    # Small batches go with short runs, which gain from reacting quickly.
+    rate, momentum = (0.03, 0.85) if batch_size <= (128 if source.has_traits else 256) else (0.02, 0.93)
+    memory = max(_MEMORY_EPOCHS, _MEMORY_SHARE * epochs) * source.epoch_size / batch_size
+    decay = _LEAST_DECAY if source.has_traits else min(max(1 / (rate * memory), _LEAST_DECAY), _MOST_DECAY)
+    hides_throughout = paper or accelerated or settings.beta is not None or settings.dropout
+    return Recipe(
+        recipe="paper" if paper else "fast",
+        architecture=architecture,
+        beta=0.5 if settings.beta is None else settings.beta,
+        epochs=settings.epochs,
+        minutes=settings.minutes,
+        start_from=settings.start_from,
+        teacher=settings.teacher,
+        seed=settings.seed or 0,
+        batch_size=batch_size,
+        dropout=settings.dropout or 0.0,
+        hide_from=0.0 if hides_throughout else _LATE_HIDING,
+        learning_rate=0.001 if paper else rate * (_further_rate(parent, source, epochs) if parent else 1.0),
+        momentum=0.9 if paper else momentum,
+        weight_decay=5e-4 if paper else decay,
+        augmentation=0.0 if paper else float(np.interp(epochs, *_AUGMENTATION)),
+    )
+
+
+def _further_rate(parent: Ancestor, source: Source, epochs: float) -> float:
+    """A run far shorter than its parent's cannot repair what large steps break. New fonts need them."""
+    new_share = 1 - sum(parent.knows(source)) / len(source.classes)
+    length = epochs * source.epoch_size / max(parent.samples, 1)
+    return _FURTHER_RATE * min(max(math.sqrt(length), new_share), 1.0)
+
+
+def _size(settings: Settings, source: Source, hardware: Hardware) -> tuple[str, float]:
+    """Return the largest backbone that the run is long enough for, and about how many epochs it gets."""
+    sizes = _FONT_SIZES if source.has_traits else _GLYPH_SIZES if source.spec.unit == "glyph" else _WORD_SIZES
+    speed = torch.get_num_threads() * (_BFLOAT16_CORE if hardware.precision == torch.bfloat16 else 1)
+    speed = hardware.world_size * (speed if hardware.device.type == "cpu" else _ACCELERATOR)
+    work = source.epoch_size * source.spec.height * source.spec.width / 64**2
+
+    def epochs(size: _Size) -> float:
+        return settings.epochs or (settings.minutes or 0) * speed * size.pace / work
+
+    # A GPU waits for its launches, so there a smaller network is no quicker.
+    fitting = [size for size in sizes if epochs(size) >= size.epochs or hardware.device.type != "cpu"]
+    size = next((size for size in sizes if size.backbone == settings.backbone), fitting[-1])
+    return size.backbone, epochs(size)
+
+
+def _batch_size(source: Source, epochs: float, accelerated: bool) -> int:
+    large = source.epoch_size > 40_000
+    if source.has_traits:
+        return 2048 if accelerated and large else 128 if accelerated or source.epoch_size > 10_000 else 32
+    if large:
+        return 512 if accelerated or epochs >= _USUAL_EPOCHS else 256
+    return 128 if accelerated or source.epoch_size > 5_000 else 32

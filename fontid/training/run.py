@@ -11,22 +11,21 @@ from filelock import FileLock, Timeout
 
 from fontid.errors import UsageError
 from fontid.model import store
-from fontid.model.manifest import Manifest
 from fontid.storage import replacing
 from fontid.terminal import notice
+from fontid.training.ancestry import Ancestor, find_parent, find_teacher
 from fontid.training.checkpoint import CHECKPOINT_FILE, RunState, read_state
 from fontid.training.data import open_source
-from fontid.training.export import load_weights, write_model
+from fontid.training.export import load_weights
 from fontid.training.hardware import Hardware, claim
 from fontid.training.henet import HENet
 from fontid.training.loop import Trainer
 from fontid.training.monitor import Monitor
+from fontid.training.objective import Teacher
+from fontid.training.packaging import write_model
 from fontid.training.recipes import choose_recipe
 from fontid.training.settings import Settings
 from fontid.training.source import Source
-
-# An embedding ranks unseen fonts only after learning many fonts well.
-_GENERAL_CLASSES, _GENERAL_TOP1 = 300, 15
 
 
 def default_name(data: Path) -> str:
@@ -36,29 +35,45 @@ def default_name(data: Path) -> str:
 
 def train(
     data: Path, name: str, settings: Settings, resume: bool, device: str, started: float
-) -> Manifest | None:
-    """Train and export a model. Under torchrun, only the first process returns its manifest."""
+) -> dict[str, float] | None:
+    """Train and export a model. Under torchrun, only the first process returns its last metrics."""
     if name == store.BUILT_IN:
         raise UsageError(f"the name {name!r} belongs to the built-in model: choose another with --name")
     folder = store.run_folder(name)
     state = _stopped_run(name, settings) if resume else None
-    if not resume:
+    if state:
+        recipe = state.recipe
+        settings = replace(
+            settings, start_from=recipe.start_from, teacher=recipe.teacher, backbone=recipe.backbone
+        )
+    else:
         _refuse_used_name(name)
-        settings = _fit_to_parent(settings)
+    parent = None
+    if settings.start_from:
+        parent = find_parent(settings.start_from, settings.backbone, settings.recipe, bool(settings.teacher))
 
     with claim(device) as hardware, _exclusive(name, hardware):
         source = open_source(data, state.recipe.seed if state else settings.seed or 0)
         digest = hashlib.sha256(repr((source.classes, source.describe())).encode()).hexdigest()
-        state = state or RunState(choose_recipe(settings, source, hardware), digest)
+        state = state or RunState(choose_recipe(settings, source, hardware, parent), digest)
         if state.data_digest != digest:
             raise UsageError(f"{data} is not the data that the run {name!r} began with")
+        source.enlarge_glyphs(state.recipe.architecture.glyph_side)
+        teacher = find_teacher(settings.teacher, source) if settings.teacher else None
 
-        trainer = Trainer(_first_network(state, source), source, state, hardware, folder)
+        network = _first_network(state, source, parent)
+        lessons = Teacher(teacher.network(source), teacher.knows(source)) if teacher else None
+        trainer = Trainer(network, source, state, hardware, folder, lessons)
         if hardware.is_leader:
             notice(_plan(name, state, source, hardware))
         with Monitor(folder, trainer.progress, hardware.is_leader) as monitor:
             trainer.run(monitor, started)
-        return _export(name, trainer) if hardware.is_leader else None
+        if not hardware.is_leader:
+            return None
+        with replacing(store.model_folder(name)) as draft:
+            draft.mkdir()
+            write_model(draft, trainer, parent, teacher)
+        return state.metrics[-1]
 
 
 def _refuse_used_name(name: str) -> None:
@@ -83,19 +98,6 @@ def _stopped_run(name: str, settings: Settings) -> RunState:
     return state
 
 
-def _fit_to_parent(settings: Settings) -> Settings:
-    """A run that starts `--from` a model takes its network."""
-    if settings.start_from is None:
-        return settings
-    parent = Manifest.read(store.locate(settings.start_from)).architecture
-    fitted = replace(settings, backbone=parent.name, recipe="fast" if parent.embedding else "paper")
-    if settings.backbone not in (None, fitted.backbone) or settings.recipe not in (None, fitted.recipe):
-        raise UsageError(
-            f"--from {settings.start_from} needs --backbone {parent.name} and --recipe {fitted.recipe}"
-        )
-    return fitted
-
-
 def _exclusive(name: str, hardware: Hardware) -> AbstractContextManager[object]:
     folder = store.run_folder(name).parent
     folder.mkdir(parents=True, exist_ok=True)
@@ -105,11 +107,13 @@ def _exclusive(name: str, hardware: Hardware) -> AbstractContextManager[object]:
         raise UsageError(f"the run {name!r} is training now: choose another --name") from None
 
 
-def _first_network(state: RunState, source: Source) -> HENet:
+def _first_network(state: RunState, source: Source, parent: Ancestor | None) -> HENet:
     torch.manual_seed(state.recipe.seed)
-    network = HENet(state.recipe.architecture(source), source.spec, len(source.classes))
-    if state.recipe.start_from and not state.step:
-        load_weights(store.locate(state.recipe.start_from), network, source.classes)
+    network = HENet(state.recipe.architecture, source.spec, len(source.classes))
+    if parent and not state.step:
+        if state.recipe.epochs == 0 and not all(parent.knows(source)):
+            raise UsageError("--epochs 0 trains nothing, so the model must know every font already")
+        load_weights(parent.folder, parent.role, network, source.classes)
     return network
 
 
@@ -121,26 +125,3 @@ def _plan(name: str, state: RunState, source: Source, hardware: Hardware) -> str
         f"{'Resuming' if state.step else 'Training'} {name}: {len(source.classes):,} classes, "
         f"{recipe.backbone} backbone, {recipe.recipe} recipe, {length} on {copies}{hardware.name}"
     )
-
-
-def _export(name: str, trainer: Trainer) -> Manifest:
-    state, source = trainer.state, trainer.source
-    recipe = state.recipe
-    training = asdict(recipe) | {
-        # A path would tell others about this machine.
-        "start_from": recipe.start_from and Path(recipe.start_from).name,
-        "data": source.describe(),
-        "device": trainer.hardware.name,
-        **state.metrics[-1],
-    }
-    manifest = Manifest(source.spec, recipe.architecture(source), source.classes, training)
-    general = (
-        not recipe.is_paper
-        and len(source.classes) >= _GENERAL_CLASSES
-        and state.metrics[-1]["top1"] >= _GENERAL_TOP1
-    )
-    with replacing(store.model_folder(name)) as draft:
-        draft.mkdir()
-        source.write_extras(draft, trainer.embed if general else None)
-        write_model(draft, trainer.network, manifest)
-    return manifest

@@ -11,11 +11,21 @@ BACKBONES = {
     for architecture in (
         Architecture("tiny", 4, False, (16, 32, 64), (0, 1, 1), embedding=96),
         Architecture("narrow", 2, False, (8, 32, 64, 128), (0, 1, 1, 1), embedding=128),
-        Architecture("medium", 2, False, (16, 48, 160), (0, 1, 1), embedding=192, mirrored=True),
-        Architecture("slim", 4, False, (32, 64, 128), (1, 1, 1), embedding=128),
         Architecture("small", 4, False, (32, 96, 192), (1, 1, 1), embedding=192),
         Architecture("base", 4, False, (96, 192, 384), (2, 2, 2), embedding=256),
-        Architecture("fine", 2, False, (64, 128, 256, 384), (2, 2, 2, 2), embedding=256),
+        # Shallow, so that each feature sees only part of a letter and cannot memorise the whole.
+        Architecture(
+            "wide",
+            4,
+            False,
+            (64, 128, 384),
+            (0, 1, 1),
+            embedding=512,
+            mirrored=True,
+            glyph_side=128,
+            glyph_view=(112, 96),
+            glyph_shifts=(-5, 0, 5),
+        ),
         Architecture("resnet18", 0, False, _RESNET_WIDTHS, (2, 2, 2, 2), embedding=256),
         Architecture("resnet34", 0, False, _RESNET_WIDTHS, (3, 4, 6, 3), embedding=256),
         Architecture("resnet50", 0, True, _RESNET_WIDTHS, (3, 4, 6, 3), embedding=256),
@@ -38,3 +48,4 @@ class Settings:
     batch_size: int | None = None
     # The paper's control: dropout on the class maps, where the HE Block would be.
     dropout: float | None = None
+    teacher: str | None = None

@@ -1,15 +1,17 @@
 """What the training loop asks of every kind of data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from fontid.arrays import Floats, Pixels
-from fontid.model.manifest import FontClass, InputSpec
+from fontid.arrays import Floats, Integers, Pixels
+from fontid.model.manifest import FontClass, InputSpec, Manifest
+from fontid.model.references import References
 
 NO_LABEL = -1
 
@@ -64,5 +66,21 @@ class Source(ABC):
     def describe(self) -> dict[str, Any]:
         """What the model records about its data."""
 
-    def write_extras(self, folder: Path, embed: Callable[[Pixels], Floats] | None) -> None:  # noqa: B027
-        """Add the source's own files to a model's folder. `embed` is given if it ranks unseen fonts."""
+    def enlarge_glyphs(self, side: int) -> None:  # noqa: B027
+        """Give characters' images this side from now on, with the same split."""
+
+    @property
+    def log_shares(self) -> Floats:
+        """How often each class is drawn."""
+        return np.zeros(len(self.classes), np.float32)
+
+    def trial_windows(self, count: int) -> tuple[Pixels, Integers]:
+        """Return labelled images to try an exported network on."""
+        images, labels = map(torch.cat, zip(*(batch[:2] for batch in self.validation(torch.device("cpu")))))
+        return images[:count].cpu().numpy(), labels[:count].cpu().numpy()
+
+    def finish(
+        self, folder: Path, manifest: Manifest, centres: Floats, inherited: References | None
+    ) -> Manifest:
+        """Add the source's own files to a model's folder, and return its whole manifest."""
+        return manifest

@@ -2,6 +2,9 @@
 
 import csv
 import io
+import math
+import re
+import unicodedata
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -10,6 +13,8 @@ from fontid.errors import InputError
 
 # What Notepad and spreadsheets write for Western text; a wider choice misreads short files.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'’ ]\d{3})+(?=([.,]\d{1,2})?$)")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\xad"))
 
 
 def read_text(path: Path) -> str:
@@ -20,19 +25,39 @@ def read_text(path: Path) -> str:
 
 
 def read_table(path: Path, required: tuple[str, ...]) -> list[dict[str, str]]:
-    """Return a CSV file's rows by lower-case column name, or none if there is no such file."""
-    if not path.exists():
-        return []
+    """Return a CSV file's rows by column names such as `popularity_rank`. Titles may precede the header."""
     text = read_text(path)
-    if text.startswith("sep="):
-        text = text.partition("\n")[2]
-    delimiter = max(",;\t|", key=text.partition("\n")[0].count)
+    for delimiter in ",;\t|":
+        try:
+            lines = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+            rows = [[_tidied(cell) for cell in row] for row in lines]
+        except csv.Error as error:
+            raise InputError(f"{path}: {error}") from error
+        for number, header in enumerate(rows):
+            columns = [re.sub(r"[ -]", "_", name.lower()) for name in header]
+            if set(required) <= set(columns):
+                records = (dict(zip(columns, row)) for row in rows[number + 1 :] if row != header)
+                return [record for record in records if all(record.get(name) for name in required)]
+    raise InputError(f"{path} has no header with {' and '.join(map(repr, required))}")
+
+
+def name_key(name: str) -> str:
+    """The same for a name however it was typed."""
+    return unicodedata.normalize("NFKC", _tidied(name)).casefold().replace("’", "'")
+
+
+def whole_number(row: dict[str, str], column: str, default: int) -> int:
+    """Read a rank or a count. Since it is whole, both 1,250 and 1.250 mean 1250."""
+    stated = row.get(column) or str(default)
+    digits = _THOUSANDS.sub(lambda match: re.sub(r"\D", "", match[0]), stated, 1)
     try:
-        header, *rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)) or [[]]
-    except csv.Error as error:
-        raise InputError(f"{path}: {error}") from error
-    columns = [name.strip().lower() for name in header]
-    if missing := [name for name in required if name not in columns]:
-        raise InputError(f"{path} has no column {missing[0]!r}")
-    records = [dict(zip(columns, map(str.strip, row))) for row in rows]
-    return [record for record in records if all(record.get(name) for name in required)]
+        number = float(digits.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise InputError(f"the {column} of {row['family']} is {stated!r}: give a whole number, or nothing")
+    return max(round(number), 1)
+
+
+def _tidied(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())

@@ -11,12 +11,16 @@ from pathlib import Path
 import uharfbuzz as hb
 
 from fontid.errors import InputError, cause
-from fontid.model.manifest import WEIGHTS
+from fontid.model.manifest import Style
+from fontid.model.traits import WEIGHTS
 from fontid.typefaces.drawing import draw_glyph
+from fontid.typefaces.scripts import LATIN, SCRIPTS
 from fontid.walk import walk
 
 FONT_SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"})
 _FEWEST_LETTERS = 20
+# Fonts often lack a rare letter or two of their script.
+_SCRIPT_COVERAGE = 0.9
 
 
 @dataclass(frozen=True)
@@ -33,25 +37,32 @@ class Face:
         font.set_variations(dict(self.variations))
         return font
 
+    @property
+    def style(self) -> Style:
+        return self.weight, self.italic
+
     def varied(self, **axes: float) -> "Face":
         return replace(self, variations=tuple((dict(self.variations) | axes).items()))
 
 
-def style_distance(style: tuple[int, bool], wanted: tuple[int, bool]) -> tuple[bool, int]:
+def style_distance(style: Style, wanted: Style) -> tuple[bool, int]:
     """A sort key for (weight, italic) pairs: the right slant counts for more than the nearest weight."""
     return style[1] != wanted[1], abs(style[0] - wanted[0])
 
 
 def nearest_face(faces: Iterable[Face], weight: int, italic: bool) -> Face:
-    return min(faces, key=lambda face: style_distance((face.weight, face.italic), (weight, italic)))
+    return min(faces, key=lambda face: style_distance(face.style, (weight, italic)))
 
 
 def font_files(folder: Path) -> list[Path]:
     return [path for path in walk(folder) if path.suffix.lower() in FONT_SUFFIXES]
 
 
-def read_faces(path: Path, latin: bool = True) -> list[Face]:
-    """Return every face in a file, a variable font's weights and slants included."""
+def read_faces(path: Path, latin: bool = False) -> list[Face]:
+    """Return every face in a file, a variable font's weights and slants included.
+
+    With `latin`, only faces that have a Latin alphabet count.
+    """
     _load.cache_clear()
     blob = _load(path)
     faces: list[Face] = []
@@ -60,13 +71,26 @@ def read_faces(path: Path, latin: bool = True) -> list[Face]:
         font = hb.Font(hb.Face(blob, index))
         if not font.face.glyph_count:
             continue
-        if latin and (reason := _why_not_latin(font)):
+        if latin and (reason := why_not_latin(font)):
             problem = reason
             continue
         faces += _instances(path, index, font)
     if not faces:
         raise InputError(problem)
     return faces
+
+
+def scripts_of(font: hb.Font) -> tuple[str, ...]:
+    def covers(name: str) -> bool:
+        if name == LATIN:
+            return why_not_latin(font) is None
+        letters = "".join(set(SCRIPTS[name].words) - set(" "))
+        drawn = drawable(font, letters)
+        glyphs = {font.get_nominal_glyph(ord(letter)) for letter in drawn}
+        # Some fonts have capitals only, and last-resort fonts one glyph for a whole script.
+        return len(drawn) >= _SCRIPT_COVERAGE * len(letters) and len(glyphs) > len(letters) / 2
+
+    return tuple(filter(covers, SCRIPTS))
 
 
 def axis_ranges(font: hb.Font) -> dict[str, tuple[float, float]]:
@@ -101,7 +125,7 @@ def _load(path: Path) -> hb.Blob:
     return hb.Blob(data)
 
 
-def _why_not_latin(font: hb.Font) -> str | None:
+def why_not_latin(font: hb.Font) -> str | None:
     mapped = font.face.unicodes
     letters = [letter for letter in drawable(font, string.ascii_letters) if ord(letter) in mapped]
     if len({letter.lower() for letter in letters}) < _FEWEST_LETTERS:

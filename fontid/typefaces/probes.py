@@ -2,13 +2,14 @@
 
 import string
 
-import cv2
 import numpy as np
 
 from fontid.arrays import Floats, Pixels, unit_length
 from fontid.model.manifest import InputSpec
+from fontid.model.windows import cover, framed
 from fontid.typefaces.drawing import draw_text
 from fontid.typefaces.faces import Face, drawable
+from fontid.typefaces.scripts import LATIN, SCRIPTS
 
 # One window each. Between them they hold the letters that differ most from font to font, in both cases.
 _LOWER = ("ragest", "Quickly", "whomfb", "end tips,")
@@ -16,23 +17,20 @@ _UPPER = ("RAGES", "MOCKY", "TN 1472")
 _SIZE = 80
 
 
-def probe_windows(face: Face, spec: InputSpec) -> Pixels:
+def probe_windows(face: Face, script: str, spec: InputSpec) -> Pixels:
     font = face.open()
+    if script != LATIN:
+        return cover(framed(draw_text(font, SCRIPTS[script].words, _SIZE), spec), spec.width).pixels
     lower = _LOWER if drawable(font, string.ascii_lowercase) else tuple(text.upper() for text in _LOWER)
     upper = _UPPER if drawable(font, string.ascii_uppercase) else tuple(text.lower() for text in _UPPER)
-    windows = np.full((len(lower + upper), spec.height, spec.width, spec.channels), 255, np.uint8)
-    for window, text in zip(windows, lower + upper):
-        # Repeated, so that a narrow face fills the window too.
-        ink = draw_text(font, f"{text} {text}", _SIZE)
-        if ink.size:
-            height = round(spec.height * spec.fill)
-            width = max(round(ink.shape[1] * height / len(ink)), 1)
-            line = cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA)[:, : spec.width - 2]
-            window[(spec.height - height) // 2 :, 2:][:height, : line.shape[1]] = 255 - line[..., None]
-    return windows
+    # Repeated, so that a narrow face fills the window too.
+    strips = (framed(draw_text(font, f"{text} {text}", _SIZE), spec) for text in lower + upper)
+    return np.concatenate([cover(strip[:, : spec.width], spec.width).pixels for strip in strips])
 
 
-def reference_embeddings(embeddings: Floats) -> Floats:
-    """From the embeddings of a face's probes to two references: for lower case and for capitals."""
+def reference_embeddings(embeddings: Floats, script: str | None) -> Floats:
+    """From the embeddings of a face's probes to its references: in Latin, for lower case and for capitals."""
+    if script != LATIN:
+        return unit_length(embeddings.mean(0, keepdims=True))
     lower, upper = embeddings[: len(_LOWER)].mean(0), embeddings[len(_LOWER) :].mean(0)
     return unit_length(np.stack([2 * lower + upper, lower + 2 * upper]))

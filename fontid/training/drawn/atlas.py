@@ -13,21 +13,26 @@ from typing import NamedTuple
 import numpy as np
 import uharfbuzz as hb
 
-from fontid.arrays import Integers, Pixels
+from fontid.arrays import Floats, Integers, Pixels
+from fontid.errors import InputError
 from fontid.terminal import track
 from fontid.training.cache import cached_folder
-from fontid.training.drawn.text import LATIN, OTHER_CHARACTERS, latin_text, other_script_text
+from fontid.training.drawn.pieces import cut_lines, random_runs
+from fontid.training.drawn.subjects import PicturedFace, Subject
+from fontid.training.drawn.text import text_for
 from fontid.training.parallel import parallel_map
-from fontid.typefaces.drawing import Bitmap, draw_glyph, shape
-from fontid.typefaces.faces import Face, drawable
+from fontid.typefaces.drawing import BLANK, Bitmap, draw_glyph, shape
+from fontid.typefaces.scripts import LATIN
 
 # Raise this when the drawing or the text changes, so that cached atlases are drawn again.
-_VERSION = 1
+_VERSION = 2
 ROWS = 72
 STREAM_LENGTH = 6000
 STEPS_PER_PIXEL = 16
 # The rows between a face's tall letters' tops and its descenders' ends.
 _LETTER_SPAN = 55
+# The same span, for a font from pictures: its rows above the baseline, and the baseline's row.
+_ASCENT, _BASELINE = 42, 51
 _FACES_PER_PROCESS = 200
 
 
@@ -43,19 +48,39 @@ class Atlas(NamedTuple):
     steps: Integers
 
 
-def load_atlas(latin: list[Face], others: list[Face]) -> Atlas:
-    """Return the atlas of `latin + others`, drawing it only if the fonts have changed."""
-    jobs = [(face, True) for face in latin] + [(face, False) for face in others]
-    stamps = [
-        (path.stat().st_size, path.stat().st_mtime_ns) for path in sorted({face.path for face, _ in jobs})
+class _Setting(NamedTuple):
+    """A long text in one face: at each place, the number of a bitmap and the pen's position in pixels."""
+
+    bitmaps: list[Bitmap]
+    stream: Integers
+    pens: Floats
+    baseline: int
+
+
+def stamps(subjects: list[Subject]) -> object:
+    """What changes whenever the subjects or their files do."""
+    files = {subject.word_list for subject in subjects if subject.word_list}
+    for face, _, _ in subjects:
+        files |= (
+            {f for f in face.lines if isinstance(f, Path)} if isinstance(face, PicturedFace) else {face.path}
+        )
+    faces = [
+        (script, [getattr(line, "name", line) for line in face.lines])
+        if isinstance(face, PicturedFace)
+        else (script, face.path.name, face.index, face.variations)
+        for face, script, _ in subjects
     ]
-    described = [(face.path.name, face.index, face.variations, is_latin) for face, is_latin in jobs]
+    return _VERSION, faces, [(path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(files)]
+
+
+def load_atlas(subjects: list[Subject]) -> Atlas:
+    """Draw the atlas only if the fonts have changed."""
 
     def build(folder: Path) -> None:
-        parts = parallel_map(_draw_face, list(enumerate(jobs)), _FACES_PER_PROCESS)
-        _write(folder, track(parts, "Drawing glyphs", len(jobs)))
+        parts = parallel_map(_draw_subject, list(enumerate(subjects)), _FACES_PER_PROCESS)
+        _write(folder, track(parts, "Drawing glyphs", len(subjects)))
 
-    folder = cached_folder("atlases", (_VERSION, described, stamps), build)
+    folder = cached_folder("atlases", stamps(subjects), build)
     columns = np.memmap(folder / "columns", np.uint8, "c").reshape(-1, ROWS)
     return Atlas(columns, *(np.load(folder / f"{name}.npy") for name in Atlas._fields[1:]))
 
@@ -76,21 +101,12 @@ def _write(folder: Path, parts: Iterable[Atlas]) -> None:
         np.save(folder / f"{name}.npy", np.asarray(array))
 
 
-def _draw_face(job: tuple[int, tuple[Face, bool]]) -> Atlas:
-    seed, (face, latin) = job
-    rng, font = random.Random(seed), face.open()
-    available = set(drawable(font, LATIN if latin else OTHER_CHARACTERS))
-    text = latin_text(rng, STREAM_LENGTH) if latin else other_script_text(rng, STREAM_LENGTH, available)
-    text = _within(text, available) or " "
-    glyphs, pens = _set_text(font, text)
-    scale, baseline = _fit(font, "".join(sorted(set(text) & set(string.ascii_letters if latin else text))))
-
-    distinct, stream = np.unique(glyphs, return_inverse=True)
-    blank = Bitmap(np.zeros((0, 0), np.uint8), 0, 0)
-    bitmaps = [draw_glyph(font, glyph, scale) if glyph else blank for glyph in distinct.tolist()]
-    if latin:
-        _add_accents(font, scale, distinct.tolist(), bitmaps, stream, rng)
-
+def _draw_subject(job: tuple[int, Subject]) -> Atlas:
+    seed, subject = job
+    rng, face = random.Random(seed), subject.face
+    bitmaps, stream, pens, baseline = (
+        _set_pieces(face, rng) if isinstance(face, PicturedFace) else _set_glyphs(face.open(), subject, rng)
+    )
     columns = np.zeros((1 + sum(bitmap.coverage.shape[1] for bitmap in bitmaps), ROWS), np.uint8)
     cells, start = [], 1
     for coverage, _, offset in bitmaps:
@@ -101,32 +117,54 @@ def _draw_face(job: tuple[int, tuple[Face, bool]]) -> Atlas:
         cells.append((start, width, top, bottom) if width else (0, 0, ROWS, 0))
         start += width
 
-    lefts = pens * scale + np.array([bitmap.left for bitmap in bitmaps])[stream]
+    lefts = pens + np.array([bitmap.left for bitmap in bitmaps])[stream]
     steps = np.diff(np.round(lefts * STEPS_PER_PIXEL), prepend=0).clip(-30000, 30000)
     places = (np.resize(array, STREAM_LENGTH).astype(np.int16) for array in (stream, steps))
     return Atlas(columns, np.array(cells), np.zeros(1, np.int64), *places)
 
 
-def _within(text: str, available: set[str]) -> str:
-    """Swap the case of, or else drop, the characters that a font lacks."""
-    missing = set(text) - available - {" "}
-    return text.translate({ord(c): c.swapcase() if c.swapcase() in available else None for c in missing})
+def _set_pieces(face: PicturedFace, rng: random.Random) -> _Setting:
+    lines = [line.pieces for line in cut_lines(face, _ASCENT)]
+    if not lines:
+        raise InputError(f"the pictures of {face.family} show no text")
+    bitmaps, advances = zip(*(piece for line in lines for piece in line))
+    stream = np.array(random_runs(lines, STREAM_LENGTH, rng))
+    steps = np.array(advances)[stream]
+    return _Setting(list(bitmaps), stream, steps.cumsum() - steps, _BASELINE)
 
 
-def _set_text(font: hb.Font, text: str) -> tuple[Integers, Integers]:
-    """Shape the last part as word processors and terminals do, without kerning or ligatures."""
+def _set_glyphs(font: hb.Font, subject: Subject, rng: random.Random) -> _Setting:
+    text = text_for(subject, font, STREAM_LENGTH, rng) or " "
+    # The last part is shaped as word processors and terminals do, without kerning or ligatures.
     split = len(text) * 4 // 5
-    glyphs, pens = shape(font, text[:split])
-    plain_glyphs, plain_pens = shape(font, text[split:], dict.fromkeys(("kern", "liga", "clig"), False))
-    return np.concatenate([glyphs, plain_glyphs]), np.concatenate([pens[:-1], plain_pens[:-1] + pens[-1]])
+    kerned = shape(font, text[:split])
+    plain = shape(font, text[split:], dict.fromkeys(("kern", "liga", "clig"), False))
+    # A mark at another height is a bitmap of its own.
+    keys = np.concatenate([part.y * 2**16 + part.glyphs for part in (kerned, plain)])
+    distinct, stream, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    placed = [divmod(key, 2**16) for key in distinct.tolist()]
+
+    if subject.script == LATIN:
+        letters = {font.get_nominal_glyph(ord(letter)) for letter in set(text) & set(string.ascii_letters)}
+        counts = np.array([glyph in letters for _, glyph in placed])
+    scale, baseline = _fit(font, placed, counts)
+    bitmaps = [draw_glyph(font, glyph, scale, rise) if glyph else BLANK for rise, glyph in placed]
+    if subject.script == LATIN:
+        _add_accents(font, scale, distinct.tolist(), bitmaps, stream, rng)
+    return _Setting(bitmaps, stream, np.concatenate([kerned.x, plain.x + kerned.width]) * scale, baseline)
 
 
-def _fit(font: hb.Font, letters: str) -> tuple[float, int]:
+def _fit(font: hb.Font, placed: list[tuple[int, int]], counts: Integers) -> tuple[float, int]:
     """Return the scale and baseline row that centre a face's letters in the atlas."""
-    extents = [font.get_glyph_extents(font.get_nominal_glyph(ord(letter)) or 0) for letter in letters]
-    spans = [(box.y_bearing, box.y_bearing + box.height) for box in extents if box] or [(font.face.upem, 0)]
-    top = float(np.quantile([high for high, _ in spans], 0.95))
-    bottom = float(np.quantile([low for _, low in spans], 0.05))
+    boxes = ((rise, font.get_glyph_extents(glyph), count) for (rise, glyph), count in zip(placed, counts))
+    spans = [
+        (rise + box.y_bearing, rise + box.y_bearing + box.height, count)
+        for rise, box, count in boxes
+        if count and box and box.height
+    ]
+    highs, lows, weights = np.array(spans or [(font.face.upem, 0, 1)]).T
+    top = float(np.quantile(highs, 0.96, weights=weights, method="inverted_cdf"))
+    bottom = float(np.quantile(lows, 0.04, weights=weights, method="inverted_cdf"))
     scale = _LETTER_SPAN / max(top - bottom, font.face.upem / 5)
     return scale, round((ROWS + (top + bottom) * scale) / 2)
 

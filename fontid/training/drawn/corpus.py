@@ -2,116 +2,178 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from fontid.errors import InputError
 from fontid.model.manifest import FontClass
-from fontid.training.textfiles import read_table
-from fontid.typefaces.commercial import stands_in_for
-from fontid.typefaces.faces import Face, axis_ranges, font_files, nearest_face, read_faces
+from fontid.terminal import notice
+from fontid.training.drawn import popularity
+from fontid.training.drawn.subjects import (
+    ICONS,
+    OTHER_SCRIPTS,
+    OUTSIDE,
+    SAMPLES,
+    PicturedFace,
+    Subject,
+    read_contents,
+)
+from fontid.training.textfiles import name_key, read_table, whole_number
+from fontid.typefaces.faces import Face, axis_ranges, style_distance
+from fontid.typefaces.relations import category_of
+from fontid.typefaces.scripts import LATIN, SCRIPTS
 
-OTHER_SCRIPTS_FOLDER = "other-scripts"
-# Families without a rank count as moderately popular, and stand-ins for Arial or Times as very popular.
-_UNRANKED, _STAND_IN_RANK = 400, 30
 _WEIGHT_SHARES = {100: 0.4, 200: 0.5, 300: 0.9, 400: 3.0, 500: 1.0, 600: 1.0, 700: 2.0, 800: 0.7, 900: 0.7}
+# The styles that get a picture and references: regular, bold, italic, light and black.
+_SHOWN_STYLES = ((400, False), (700, False), (400, True), (200, False), (900, False))
 
 
 @dataclass(frozen=True)
 class Corpus:
     classes: tuple[FontClass, ...]
-    faces: list[Face]
+    subjects: list[Subject]
+    # For each subject: its class, and its share of the windows.
     labels: list[int]
     shares: list[float]
-    other_scripts: list[Face]
-    specimens: list[tuple[int, Face]]
+    # The numbers of the subjects that stand for their classes.
+    shown: list[int]
+    icons: list[Subject]
+    other_scripts: list[Subject]
+    # Fonts that are never trained on, and show the calibration what an unknown font is like.
+    outside: list[Subject]
 
 
-def read_corpus(folder: Path, notice: Callable[[str], None]) -> Corpus:
-    details = {row["family"]: row for row in read_table(folder / "families.csv", ("family",))}
-    group_of = {row["family"]: row["group"] for row in read_table(folder / "twins.csv", ("family", "group"))}
+def read_corpus(folder: Path) -> Corpus:
+    found, tables = read_contents(folder)
+    font_tables = [path for kind in SCRIPTS for path in tables[kind]]
+    in_files = {name_key(subject.face.family) for kind in SCRIPTS for subject in found[kind]}
+    in_pictures = {name_key(subject.face.family) for subject in found[SAMPLES]}
+    details = _rows(font_tables, "families.csv", ("family",), in_files | in_pictures)
+    details |= _rows(tables[SAMPLES], "families.csv", ("family",), in_pictures)
+    clones = _rows(font_tables, "clones.csv", ("family", "original"), in_files | in_pictures)
 
-    groups: dict[str, list[Face]] = defaultdict(list)
-    other_scripts: list[Face] = []
-    for path in font_files(folder):
-        latin = path.relative_to(folder).parts[0] != OTHER_SCRIPTS_FOLDER
-        try:
-            found = read_faces(path, latin)
-        except InputError as error:
-            notice(f"Skipped {path}: {error}")
-            continue
-        for face in found:
-            (groups[group_of.get(face.family, face.family)] if latin else other_scripts).append(face)
+    # A family's files show more of it than its pictures do.
+    has_files = {name_key(subject.face.family) for subject in found[LATIN]}
+    found[SAMPLES] = [subject for subject in found[SAMPLES] if name_key(subject.face.family) not in has_files]
+    groups = [
+        (name, members)
+        for kind in (LATIN, SAMPLES, *(script for script in SCRIPTS if script != LATIN))
+        for name, members in _twin_groups(found[kind], tables[kind]).items()
+    ]
     if len(groups) < 2:
         raise InputError(f"{folder} has {len(groups)} usable font families: training needs at least 2")
+    east_asian = {subject.face.family for script in popularity.EAST_ASIAN for subject in found[script]}
+    standings = [_standing(name, members, details, name in east_asian) for name, members in groups]
 
-    faces: list[Face] = []
-    classes, labels, shares, specimens = [], [], [], []
-    for label, (name, members) in enumerate(sorted(groups.items())):
-        families = sorted({face.family for face in members})
-        lead = name if name in families else families[0]
-        rank = min(_rank(family, details.get(family, {})) for family in families)
-        styles = tuple(sorted({(face.weight, face.italic) for face in members}))
-        # Popular families matter more, and those with many styles have more to learn.
-        share = (rank + 60) ** -0.55 * len(styles) ** 0.25
-        row = details.get(lead, {})
-        classes.append(
-            FontClass(
-                name=name,
-                family=name,
-                styles=styles,
-                twins=tuple(family for family in families if family != name),
-                category=row.get("category") or None,
-                licence=row.get("licence") or row.get("license") or None,
-                url=row.get("url") or None,
-                log_prior=round(math.log(share), 3),
-            )
+    classes: list[FontClass] = []
+    subjects: list[Subject] = []
+    labels, shares, shown = [], [], []
+    for (name, members), share, prior in zip(
+        groups, popularity.drawn_shares(standings), popularity.priors(standings)
+    ):
+        lead = _lead(name, members)
+        parts = _parts(members, lead)
+        own = [number for number, subject in enumerate(members) if subject.face.family == lead]
+        nearest = (
+            min(own, key=lambda n: style_distance(members[n].face.style, style)) for style in _SHOWN_STYLES
         )
-        face_shares = _face_shares(members, lead)
-        faces += face_shares
-        labels += [label] * len(face_shares)
-        shares += [share * part / sum(face_shares.values()) for part in face_shares.values()]
-        specimens += [(label, face) for face in _representatives([f for f in members if f.family == lead])]
-    return Corpus(tuple(classes), faces, labels, shares, other_scripts, specimens)
+        shown += [len(subjects) + list(parts).index(members[number]) for number in dict.fromkeys(nearest)]
+        subjects += parts
+        labels += [len(classes)] * len(parts)
+        shares += [float(share) * part / sum(parts.values()) for part in parts.values()]
+        original = clones.get(name_key(name), {}).get("original")
+        classes.append(_class(name, members, details.get(name_key(lead), {}), original, prior))
+    outside = [subject for subject in found[OUTSIDE] if name_key(subject.face.family) not in in_files]
+    return Corpus(
+        tuple(classes), subjects, labels, shares, shown, found[ICONS], found[OTHER_SCRIPTS], outside
+    )
 
 
-def _rank(family: str, row: dict[str, str]) -> float:
-    stated = row.get("popularity_rank") or str(_UNRANKED)
-    try:
-        rank = max(float(stated.replace(",", ".")), 1.0)
-    except ValueError:
-        raise InputError(
-            f"families.csv: the popularity_rank of {family} is {stated!r}, not a number"
-        ) from None
-    return min(rank, _STAND_IN_RANK) if stands_in_for(family, common_only=True) else rank
+def _rows(
+    paths: Iterable[Path], name: str, required: tuple[str, ...], families: set[str]
+) -> dict[str, dict[str, str]]:
+    """Join the tables of one name, by family. Where two disagree, the first counts."""
+    rows: dict[str, dict[str, str]] = {}
+    for path in (path for path in paths if path.name.lower() == name):
+        table = read_table(path, required)
+        rows = {name_key(row["family"]): row for row in table} | rows
+        if strays := [row["family"] for row in table if name_key(row["family"]) not in families]:
+            notice(f"{path} has {len(strays):,} rows that match no font, such as {strays[0]!r}")
+    return rows
 
 
-def _face_shares(members: list[Face], lead: str) -> dict[Face, float]:
+def _twin_groups(subjects: list[Subject], tables: list[Path]) -> dict[str, list[Subject]]:
+    spelling = {name_key(subject.face.family): subject.face.family for subject in subjects}
+    twins = _rows(tables, "twins.csv", ("family", "group"), set(spelling))
+    groups: dict[str, list[Subject]] = defaultdict(list)
+    for subject in subjects:
+        name = subject.face.family
+        # A group may itself be another's twin.
+        for _ in range(len(twins)):
+            group = twins.get(name_key(name), {"group": name})["group"]
+            if name_key(group) == name_key(name):
+                break
+            name = group
+        groups[spelling.setdefault(name_key(name), name)].append(subject)
+    return dict(sorted(groups.items()))
+
+
+def _lead(name: str, members: list[Subject]) -> str:
+    families = {subject.face.family for subject in members}
+    return name if name in families else min(families)
+
+
+def _standing(
+    name: str, members: list[Subject], details: dict[str, dict[str, str]], east_asian: bool
+) -> popularity.Standing:
+    families = {subject.face.family for subject in members}
+    rank = min(popularity.rank_of(family, details.get(name_key(family), {})) for family in families)
+    if east_asian and members[0].script == LATIN:
+        rank *= popularity.EAST_ASIAN_LATIN
+    lines = sum(len(face.lines) for face, _, _ in members if isinstance(face, PicturedFace))
+    documents = whole_number(details.get(name_key(name), {}), "documents", 1) if lines else 0
+    styles = len({subject.face.style for subject in members})
+    return popularity.Standing(members[0].script, styles, rank, documents, lines, name)
+
+
+def _class(
+    name: str, members: list[Subject], row: dict[str, str], original: str | None, prior: float
+) -> FontClass:
+    script, licence = members[0].script, row.get("licence") or row.get("license") or None
+    return FontClass(
+        name=name if script == LATIN else f"{name} ({script})",
+        family=name,
+        styles=tuple(sorted({subject.face.style for subject in members})),
+        script=script,
+        twins=tuple(sorted({subject.face.family for subject in members} - {name})),
+        clone_of=original,
+        category=category_of(name) or row.get("category") or None,
+        licence=licence,
+        url=row.get("url") or None,
+        maker=row.get("maker") or row.get("foundry") or None,
+        commercial=isinstance(members[0].face, PicturedFace) and not licence,
+        log_prior=round(math.log(prior), 3),
+    )
+
+
+def _parts(members: list[Subject], lead: str) -> dict[Subject, float]:
     """Weigh a class's faces, adding other optical sizes and widths where a variable font has them."""
-    twins = len({face.family for face in members}) - 1
-    shares: dict[Face, float] = {}
-    for face in members:
-        share = _WEIGHT_SHARES[face.weight] * (0.4 if face.italic else 1.0)
-        share *= 1.0 if face.family == lead else 0.5 / twins
-        shares[face] = share
-        axes = axis_ranges(face.open()) if face.variations else {}
+    twins = len({subject.face.family for subject in members}) - 1
+    parts: dict[Subject, float] = {}
+    for subject in members:
+        face = subject.face
+        part = _WEIGHT_SHARES[face.weight] * (0.4 if face.italic else 1.0)
+        parts[subject] = part = part * (1.0 if face.family == lead else 0.5 / twins)
+        if not isinstance(face, Face) or not face.variations:
+            continue
+        axes = axis_ranges(face.open())
         if "opsz" in axes:
             # Browsers set the optical size from the font size, so headlines get the large ones.
             for size in (28, 60, 144):
-                shares.setdefault(
-                    face.varied(opsz=min(max(size, axes["opsz"][0]), axes["opsz"][1])), share / 2
-                )
+                varied = face.varied(opsz=min(max(size, axes["opsz"][0]), axes["opsz"][1]))
+                parts.setdefault(subject._replace(face=varied), part / 2)
         if "wdth" in axes and face.weight in (300, 400, 700, 900):
             for width in axes["wdth"]:
-                shares.setdefault(face.varied(wdth=width), share / 8)
-    return shares
-
-
-def _representatives(faces: list[Face]) -> list[Face]:
-    """The faces nearest to regular, bold, italic, light and black."""
-    nearest = (
-        nearest_face(faces, weight, italic)
-        for weight, italic in ((400, False), (700, False), (400, True), (200, False), (900, False))
-    )
-    return list(dict.fromkeys(nearest))
+                parts.setdefault(subject._replace(face=face.varied(wdth=width)), part / 8)
+    return parts

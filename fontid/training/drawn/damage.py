@@ -12,7 +12,11 @@ from torch.nn import functional
 
 from fontid.training import optics
 from fontid.training.dice import Dice
+from fontid.training.drawn.effects import add_effects
 from fontid.training.drawn.layout import SUPERSAMPLING
+
+# Smaller letters have no room for an outline or a shadow.
+_EFFECT_RESOLUTION = 0.6
 
 
 class Medium(NamedTuple):
@@ -51,6 +55,8 @@ def damage(ink: Tensor, medium: Medium, grounds: Tensor, no_text: Tensor, dice: 
     gamma = dice.normal(medium.pick(0.28, 0.2, 0.12)).exp()
     texture = _texture(grounds, coverage, resolution * (1 + no_text * dice.uniform(0, 30)), dice)
     images = _paint((coverage.clamp(1e-5, 1).log() * gamma).exp(), medium, resolution, texture, dice)
+    decorated = medium.pick(0.14, 0.03, 0.22) * (resolution > _EFFECT_RESOLUTION)
+    images = dice.sometimes(decorated, add_effects, images, coverage, texture)
     images = dice.sometimes(no_text * 0.5, _shapes, images, texture)
     images = dice.sometimes(medium.pick(0.02, 0.35, 0.25), _shade, images)
     images = images + torch.randn_like(images) * medium.pick(0.0, 0.11, 0.1) * dice.uniform() ** 2
@@ -88,7 +94,7 @@ def _texture(grounds: Tensor, like: Tensor, resolution: Tensor, dice: Dice) -> T
     u = (dice.uniform(-0.9, 0.9) + x * across) - y * down
     v = (dice.uniform(-0.9, 0.9) + x * down) + y * across
     grid = torch.stack([u, v]).view(2, 1, count * height, width).permute(1, 2, 3, 0)
-    return functional.grid_sample(grounds[None, None], grid, "bilinear", "border", False).view(like.shape)
+    return optics.sample(grounds[None, None], grid).view(like.shape)
 
 
 def _paint(coverage: Tensor, medium: Medium, resolution: Tensor, texture: Tensor, dice: Dice) -> Tensor:
@@ -96,21 +102,12 @@ def _paint(coverage: Tensor, medium: Medium, resolution: Tensor, texture: Tensor
     # What is left of a picture once its colours are told from the ink's is plain, with some patches.
     floor = torch.where(dice.chance(0.35), dice.uniform(0, 1), -9)
     ground = (torch.maximum(texture, floor) - floor.clamp(min=0)) * strength
-    ground = dice.sometimes(medium.pick(0.03, 0.0, 0.12) * (resolution > 0.6), _decorate, ground, coverage)
 
     # Highlighted code changes colour along the line; worn or lit ink changes everywhere.
     along = torch.arange(coverage.shape[3], device=coverage.device) / resolution
     recoloured = (along > dice.uniform(20, 110)) & dice.chance(medium.pick(0.12, 0.0, 0.02))
     wear = dice.chance(medium.pick(0.02, 0.4, 0.25)) * dice.uniform(0, 0.15)
     return torch.lerp(ground, (1 + recoloured * dice.uniform(-0.6, 0.3)) + texture.flip(3) * wear, coverage)
-
-
-def _decorate(dice: Dice, ground: Tensor, coverage: Tensor) -> Tensor:
-    """An outline or a drop shadow."""
-    soft = optics.blur(coverage, 3)
-    shadow = soft.roll((2, 2), (2, 3)) * dice.uniform(0.4, 1)
-    halo = torch.where(dice.chance(0.4), (soft * 3).clamp(max=1), shadow)
-    return torch.lerp(ground, dice.uniform(-1, 0.8), halo)
 
 
 def _shapes(dice: Dice, _: Tensor, texture: Tensor) -> Tensor:

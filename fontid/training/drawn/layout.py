@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fontid.model.manifest import FRAMING_UNITS, InputSpec
+from fontid.model.manifest import InputSpec
+from fontid.model.traits import FRAMING_UNITS
 from fontid.training.dice import Dice
 from fontid.training.drawn.atlas import ROWS, STEPS_PER_PIXEL, STREAM_LENGTH, Atlas
 
@@ -16,6 +17,9 @@ _GLYPHS = 27
 # Neighbouring glyphs go to different layers, so that they may overlap.
 _LAYERS = 3
 _CANVAS_WIDTH = 320
+_LETTER_ROWS = 42
+# The shares of lines that designers and tables have done something to.
+_IN_CELL, _WIDELY_SPACED, _SQUEEZED, _ARCHED = 0.03, 0.03, 0.04, 0.05
 
 
 class Crop(NamedTuple):
@@ -31,16 +35,19 @@ class Layout(nn.Module):
     first_cells: Tensor
     glyphs: Tensor
     steps: Tensor
+    spaceable: Tensor
 
-    def __init__(self, atlas: Atlas, spec: InputSpec) -> None:
+    def __init__(self, atlas: Atlas, spec: InputSpec, spaceable: list[bool]) -> None:
+        """`spaceable` tells for each face whether its script allows tracking."""
         super().__init__()
         self.spec = spec
+        self.register_buffer("spaceable", torch.tensor(spaceable))
         for name, array in atlas._asdict().items():
             self.register_buffer(name, torch.from_numpy(array))
 
-    def forward(self, faces: Tensor, slant: Tensor, warped: Tensor, whole: Tensor) -> Crop:
+    def forward(self, faces: Tensor, slant: Tensor, warped: Tensor, whole: Tensor, run: int) -> Crop:
         """`warped` marks samples seen through a camera, and `whole` those that may not be cut short."""
-        dice = Dice(len(faces), faces.device)
+        dice = Dice(len(faces), faces.device, run)
         short = dice.chance(0.14) & ~whole
         count = torch.where(short, (1 + 8 * dice.uniform() ** 0.6).floor(), _GLYPHS)
         canvas, top, bottom, right = self._set_line(faces, count.view(-1, 1), dice)
@@ -55,6 +62,7 @@ class Layout(nn.Module):
         lean = dice.normal(torch.where(warped, 0.05, 0.008) * sloppiness.clamp(max=3))
         zoom = (bottom - top).clamp(min=20) / (height * self.spec.fill * size)
         stretch = dice.normal(torch.where(warped, 0.1, 0.015)).exp()
+        stretch = stretch * (dice.chance(_SQUEEZED) * dice.uniform(-0.3, 0.3)).exp()
 
         y, x = (
             (torch.arange(side * SUPERSAMPLING, device=faces.device) + 0.5) / SUPERSAMPLING
@@ -62,12 +70,13 @@ class Layout(nn.Module):
         )
         y, x = y.view(1, 1, -1, 1) - height / 2, x.view(1, 1, 1, -1)
         along = x / width * 2 - 1
+        arc = dice.chance(_ARCHED) * dice.uniform(-4, 4) * (along**2 - 1 / 3)
         creases = torch.sin(x * dice.uniform(0.03, 0.15) + dice.uniform(0, 2 * math.pi)) * dice.normal(0.35)
         # Hinting moves the x-height and baseline to whole pixels.
         phase = y * dice.uniform(0.15, 0.3) + dice.uniform(0, 2 * math.pi)
         y = y + ~warped * dice.normal(0.4) * phase.sin()
         middle = offset * height + slope * (x - width / 2) - warped * (along**2 * dice.normal(0.8) + creases)
-        y = (y - middle).mul_(1 + warped * along * dice.normal(0.025))
+        y = (y - middle - arc).mul_(1 + warped * along * dice.normal(0.025))
 
         start = torch.where(short | dice.chance(0.3), dice.uniform(-14, 0), dice.uniform(0, 20))
         u, v = (y * (slant + lean)).add_(x + start).mul_(zoom * stretch), y * zoom
@@ -75,6 +84,7 @@ class Layout(nn.Module):
         ink = dice.sometimes(0.4, _add_neighbours, ink, canvas, u, v, top, bottom)
         ink = dice.sometimes(0.1, _add_rule, ink, v, (bottom - top).clamp(min=20))
         ink = dice.sometimes(0.04, _add_border, ink)
+        ink = dice.sometimes(_IN_CELL, _add_cell, ink)
 
         # Past a short line's end, and past the edge of a closely cut image, there is no picture.
         x, y = x[..., ::SUPERSAMPLING], y[..., ::SUPERSAMPLING, ::SUPERSAMPLING]
@@ -82,7 +92,9 @@ class Layout(nn.Module):
         edge = height * self.spec.fill * size * dice.uniform(0.5, 0.8) + 100 * dice.chance(
             0.85 - 0.15 * warped
         )
-        framing = [value / unit for value, unit in zip((size.log(), offset, slope, lean), FRAMING_UNITS)]
+        framing = [
+            value / unit for value, unit in zip((size.log(), offset, slope, lean), FRAMING_UNITS.values())
+        ]
         return Crop(ink, (x < end) & (y.abs() < edge), torch.cat(framing, 1).flatten(1))
 
     def _set_line(self, faces: Tensor, count: Tensor, dice: Dice) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -95,9 +107,11 @@ class Layout(nn.Module):
         count = count + (widths[:, :1] == 0)
 
         tracking = dice.chance(0.35) * dice.normal(1.0) + dice.chance(0.1) * dice.uniform(0, 3.6) ** 2
+        tracking = tracking + dice.chance(_WIDELY_SPACED) * dice.uniform(0.2, 0.8) * _LETTER_ROWS
+        tracking = tracking.view(-1, 1) * self.spaceable[faces, None]
         word_spacing = dice.chance(0.2) * dice.uniform(-3, 16)
         steps = self.steps[faces[:, None], places] / STEPS_PER_PIXEL
-        steps = steps + tracking.view(-1, 1) + (widths == 0) * word_spacing.view(-1, 1)
+        steps = steps + tracking + (widths == 0) * word_spacing.view(-1, 1)
         lefts = (steps.cumsum(1) - steps[:, :1]).round().long()
         widths = widths * (slots < count)
 
@@ -144,3 +158,13 @@ def _add_border(dice: Dice, ink: Tensor) -> Tensor:
     x = torch.arange(ink.shape[3], device=ink.device)
     border = (x - dice.uniform(0, ink.shape[3])).abs() < dice.uniform(0.8, 2.4)
     return torch.maximum(ink, border * dice.uniform(0.2, 1.4).clamp(max=1))
+
+
+def _add_cell(dice: Dice, ink: Tensor) -> Tensor:
+    """A table cell's edges, close above and below the line."""
+    y = torch.arange(ink.shape[2], device=ink.device).view(-1, 1)
+    inset, half_width = dice.uniform(0, 7), dice.uniform(0.8, 2.4)
+    edges = ((y - inset).abs() < half_width) | (
+        (y + inset + dice.normal(2) - ink.shape[2]).abs() < half_width
+    )
+    return _add_border(dice, torch.maximum(ink, edges * dice.uniform(0.3, 1.4).clamp(max=1)))

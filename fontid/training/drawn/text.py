@@ -2,69 +2,35 @@
 
 import random
 import string
+import unicodedata
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-LATIN = string.ascii_letters + string.digits + string.punctuation + "‘’“”–—€£"
+import uharfbuzz as hb
+
+from fontid.training.drawn.pieces import LONGEST_RUN
+from fontid.training.drawn.subjects import ICONS, OTHER_SCRIPTS, Subject
+from fontid.training.textfiles import read_text
+from fontid.typefaces.faces import drawable
+from fontid.typefaces.scripts import LATIN, SCRIPTS, script_of_letter
+
+# Fonts from pictures can only show nonsense, so this share of every other Latin text is cut up too.
+_CUT_UP = 0.3
+# Word lists hold only the commonest Chinese characters, in the same few pairs.
+_RANDOM_CHARACTERS = 0.3
+_UNSPACED = ("Chinese", "Japanese", "Thai")
+# This many of an icon font's or a foreign font's characters are enough, and bound its atlas.
+_MOST_CHARACTERS = 300
+_PASSAGE = 60
+
+_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + "‘’“”–—€£"
 
 _WORDS = Path(__file__).with_name("words.txt").read_text(encoding="utf-8").split()
-_SHORT_WORDS = [
-    "the",
-    "the",
-    "the",
-    "of",
-    "of",
-    "and",
-    "and",
-    "to",
-    "to",
-    "a",
-    "a",
-    "in",
-    "in",
-    "is",
-    "it",
-    "that",
-    "for",
-    "you",
-    "was",
-    "on",
-    "with",
-    "as",
-    "I",
-    "he",
-    "she",
-    "we",
-    "they",
-    "be",
-    "at",
-    "by",
-    "this",
-    "have",
-    "from",
-    "or",
-    "had",
-    "not",
-    "but",
-    "what",
-    "all",
-    "were",
-    "when",
-    "your",
-    "can",
-    "there",
-    "an",
-    "which",
-    "do",
-    "how",
-    "their",
-    "if",
-    "will",
-    "up",
-    "my",
-    "no",
-]
+_SHORT_WORDS = (  # noqa: SIM905
+    "the the the of of and and to to a a in in is it that for you was on with as I he she we they be at by "
+    "this have from or had not but what all were when your can there an which do how their if will up my no"
+).split()
 _ENDINGS = ("s", "s", "ed", "ing", "er", "ly", "ness", "es", "ers", "ion", "'s")
 _FIGURES = (
     *("#", "##", "###", "####", "######", "19##", "20##", "##.##", "$##.##", "€#,###", "£#.##", "###,##"),
@@ -75,48 +41,78 @@ _CODE = (
     *("'w'", '"w",', "wW", "wW(", "=> {", "});", "if (w", "==", "!=", "&&", "--w-w:", ".w {", "w/w", "* #"),
     *("const", "return", "function", "var", "let", "class", "def", "import", "div", "0x##", "w += #", "$w"),
 )
-_OTHER_SCRIPTS = {
-    "Cyrillic": "оооеееаааиииннттссрввллккммддппууяяыыььггззббччййхжжшшююцщэфъ",
-    "Greek": "αααοοιιεεττσσννηηυρρππκκμμλλωωδδγγχθθφβξζψςςάέίόή",
-    "Arabic": "ااالللييممووننهرربتتكعدسفةقحجشصطخىضزثذغظ",
-    "Hebrew": "ייווההללאאררבמתשנעםדקחכפסןגטצזךףץ",
-    "Devanagari": "करनसहतमपलयवदजबगशचटथभडअआइएउ" + "ाािीेो्",
-    "Thai": "นารอกงมยลวดทสตบคหปจพขชเแไโะ",
-    "Han": "".join(map(chr, range(0x4E00, 0x9FA0, 41)))
-    + "的一是不了人我在有他这中大来上国个到说们为子和你地出道也时年" * 6,
-    "Kana": "".join(map(chr, [*range(0x3042, 0x3094), *range(0x30A2, 0x30F4)])),
-    "Hangul": "".join(map(chr, range(0xAC00, 0xD7A0, 56))) + "이다는의에하고을가지기사한로리자대서도시" * 4,
-}
-OTHER_CHARACTERS = "".join(
-    sorted(set("".join(_OTHER_SCRIPTS.values()) + "".join(_OTHER_SCRIPTS.values()).upper()))
-)
+
+
+def text_for(subject: Subject, font: hb.Font, length: int, rng: random.Random) -> str:
+    """Return about `length` characters that the font can draw, or none if it has none of its script."""
+    if subject.script == LATIN:
+        return _within(latin_text(rng, length), set(drawable(font, _CHARACTERS)))
+    if subject.script in (ICONS, OTHER_SCRIPTS):
+        return _own_characters(font, subject.script == ICONS, length, rng)
+    words = _word_list(subject.word_list, subject.script)
+    letters = set("".join(words))
+    available = {
+        c for c in letters | set("".join(letters).upper() + _CHARACTERS) if font.get_nominal_glyph(ord(c))
+    }
+    return _within(
+        _phrases([word for word in words if set(word) <= available], subject.script, length, rng), available
+    )
+
+
+def _within(text: str, available: set[str]) -> str:
+    """Swap the case of, or else drop, the characters that a font lacks."""
+    missing = set(text) - available - {" "}
+    return text.translate({ord(c): c.swapcase() if c.swapcase() in available else None for c in missing})
 
 
 def latin_text(rng: random.Random, length: int) -> str:
     """Pick passages from one shared pool, so that no wording belongs to one font."""
-    pool, passage = _pool(), 60
-    starts = (rng.randrange(len(pool) - passage) for _ in range(length // passage + 1))
-    return " ".join(pool[start : start + passage].strip() for start in starts)
+    pool = _pool()
+
+    def passage() -> str:
+        start = rng.randrange(len(pool) - _PASSAGE)
+        return pool[start : start + _PASSAGE].strip()
+
+    def cut_up(text: str) -> str:
+        runs = (text[rng.randrange(len(text)) :][: rng.randint(1, LONGEST_RUN)] for _ in range(9))
+        return "".join(runs)
+
+    passages = (passage() for _ in range(length // _PASSAGE + 1))
+    return " ".join(cut_up(text) if rng.random() < _CUT_UP else text for text in passages)
 
 
-def other_script_text(rng: random.Random, length: int, available: set[str]) -> str:
-    """Make words in whichever scripts a font covers; the result is empty if it covers none."""
-    alphabets = {
-        name: letters
-        for name, alphabet in _OTHER_SCRIPTS.items()
-        if len(letters := [letter for letter in alphabet if letter in available]) > len(alphabet) / 2
-    }
-    if not alphabets:
-        return ""
-    # CJK fonts carry Cyrillic and Greek too, but are seldom seen in them.
-    preferred = [name for name in alphabets if name not in ("Cyrillic", "Greek")]
-    name = rng.choice(preferred or ["Cyrillic"] * 3 * ("Cyrillic" in alphabets) + list(alphabets))
-    longest = 25 if name in ("Han", "Kana", "Thai") else 10
-    phrases = []
-    for _ in range(length // 16):
-        words = ["".join(rng.choices(alphabets[name], k=rng.randint(2, longest))) for _ in range(4)]
-        phrases.append(rng.choice((str.lower, str.capitalize, str.title, str.upper))(" ".join(words)))
+@cache
+def _word_list(path: Path | None, script: str) -> list[str]:
+    return (read_text(path) if path else SCRIPTS[script].words).split()
+
+
+def _phrases(words: list[str], script: str, length: int, rng: random.Random) -> str:
+    letters = sorted(set("".join(words)))
+    phrases: list[str] = []
+    while words and length > 0:
+        # Lists begin with the commonest words.
+        chosen = [words[int(len(words) * rng.random() ** 2)] for _ in range(rng.randint(3, 8))]
+        if script in _UNSPACED[:2] and rng.random() < _RANDOM_CHARACTERS:
+            chosen = rng.choices(letters, k=12)
+        phrase = ("" if script in _UNSPACED else " ").join(chosen)
+        phrase += rng.choice(("",) * 6 + (",", ",", ".", f" {rng.randrange(2100)}"))
+        phrases.append(rng.choice((str.lower, str.capitalize, str.capitalize, str.title, str.upper))(phrase))
+        length -= len(phrase)
     return " ".join(phrases)
+
+
+def _own_characters(font: hb.Font, icons: bool, length: int, rng: random.Random) -> str:
+    """Made-up words of a font's symbols, or else of its letters that are not Latin."""
+    mapped = [chr(code) for code in sorted(font.face.unicodes) if code > 0xFF]
+    wanted = ("So", "Co") if icons else ("Lo", "Ll", "Lu")
+    own = [c for c in mapped if unicodedata.category(c) in wanted and script_of_letter(c) != LATIN]
+    own = rng.sample(own, min(len(own), _MOST_CHARACTERS))
+    longest = 2 if icons else 9
+    return (
+        " ".join("".join(rng.choices(own, k=rng.randint(1, longest))) for _ in range(length // 3))
+        if own
+        else ""
+    )
 
 
 @cache
@@ -197,6 +193,6 @@ def _alphabet(rng: random.Random) -> str:
         string.ascii_lowercase,
         pairs,
         string.digits * 2,
-        "".join(rng.sample(LATIN, 24)),
+        "".join(rng.sample(_CHARACTERS, 24)),
     )
     return " ".join(rng.sample(runs, 2))

@@ -2,19 +2,20 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from fontid.training import optics
 from fontid.training.dice import Dice
 
-_SIDEWAYS = 4
+# The furthest shift, as a share of the height.
+_SIDEWAYS = 1 / 16
 
 
 def augment(pixels: Tensor, strength: float) -> Tensor:
     count, height, width, _ = pixels.shape
     dice = Dice(count, pixels.device)
     # Only sideways: how high a stroke lies tells of the font, and how far left only of the character.
-    shift = dice.uniform(-_SIDEWAYS, _SIDEWAYS + 1).floor().long()
+    reach = round(_SIDEWAYS * height)
+    shift = dice.uniform(-reach, reach + 1).floor().long()
     columns = (torch.arange(width, device=pixels.device) + shift).clamp(0, width - 1)
     images = pixels.view(count, 1, height, width).gather(3, columns.expand(-1, 1, height, -1))
     images = dice.sometimes(0.15 * strength, _photograph, images)
@@ -35,10 +36,10 @@ def _photograph(dice: Dice, images: Tensor) -> Tensor:
     zoom = dice.normal(0.06).exp()
     x, y = (
         x * zoom * dice.normal(0.03).exp() + y * dice.normal(0.03),
-        y * zoom + x * dice.normal(0.015) + dice.normal(0.6),
+        y * zoom + x * dice.normal(0.015) + dice.normal(height / 107),
     )
     grid = torch.stack([x * 2 / width, y * 2 / height], -1)[:, 0]
-    moved = functional.grid_sample(images / 255, grid, padding_mode="border", align_corners=False)
+    moved = optics.sample(images / 255, grid)
     noisy = moved + torch.randn_like(moved) * dice.uniform(0, 0.15)
     soft = torch.lerp(moved, optics.blur(noisy, 3), dice.uniform())
     crisp = (soft - 0.5 + dice.normal(0.06)) * dice.uniform(1.2, 1.9) + 0.5

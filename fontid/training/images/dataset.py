@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from fontid.arrays import Integers, Pixels
+from fontid.decoding.images import decode_image
 from fontid.model.manifest import FontClass, InputSpec
-from fontid.reading.pages import decode_image
 
 WORD_SHAPE, GLYPH_SHAPE = (64, 256), (64, 64)
 
@@ -34,6 +34,8 @@ class ImageSet:
     validation: Part
     tests: dict[str, Part]
     description: dict[str, Any]
+    # The files behind the store, where each image has one.
+    files: tuple[Path, ...] = ()
 
 
 def fit_image(file: Path | IO[bytes], height: int, width: int) -> Pixels:
@@ -60,4 +62,4 @@ def measured_spec(part: Part) -> InputSpec:
     ink = np.abs(sample.astype(np.int16) - sample[:, :1, :1]) > 96
     fill = round(max(float(np.quantile(ink.any(2).mean(1), 0.6)), 0.2), 3)
     _, height, width = sample.shape
-    return InputSpec("line" if width > height else "glyph", height, width, 1, fill)
+    return InputSpec("line" if width > height else "glyph", height, width, fill)

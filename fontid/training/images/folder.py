@@ -4,13 +4,14 @@ import functools
 import hashlib
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fontid.arrays import Integers, Pixels
+from fontid.decoding.images import IMAGE_SUFFIXES, decode_image
 from fontid.errors import InputError
-from fontid.reading.pages import IMAGE_SUFFIXES, decode_image
 from fontid.terminal import notice, track
 from fontid.training.cache import cached_folder
 from fontid.training.images.dataset import GLYPH_SHAPE, WORD_SHAPE, ImageSet, Part, fit_image, measured_spec
@@ -30,14 +31,14 @@ class Decoded:
         self._path, self._shape = path, shape
 
     def __getitem__(self, index: int) -> Pixels:
-        return np.asarray(self._images[index])
+        return np.asarray(self.images[index])
 
     def __reduce__(self) -> tuple[type, tuple[Path, tuple[int, int]]]:
         return Decoded, (self._path, self._shape)
 
     @functools.cached_property
-    def _images(self) -> Pixels:
-        return np.memmap(self._path, np.uint8, "r").reshape(-1, *self._shape)
+    def images(self) -> Pixels:
+        return np.memmap(self._path, np.uint8, "c").reshape(-1, *self._shape)
 
 
 def read_folder(folder: Path, files: list[Path], seed: int) -> ImageSet:
@@ -75,7 +76,17 @@ def read_folder(folder: Path, files: list[Path], seed: int) -> ImageSet:
         },
     }
     spec = measured_spec(train)
-    return ImageSet(spec, tuple(map(parse_class, members)), train, validation, {"test": test}, description)
+    return ImageSet(
+        spec, tuple(map(parse_class, members)), train, validation, {"test": test}, description, tuple(images)
+    )
+
+
+def at_side(images: ImageSet, side: int) -> ImageSet:
+    """The same characters and split, decoded at another size."""
+    store, _ = _decoded(list(images.files), (side, side))
+    train, validation = (replace(part, store=store) for part in (images.train, images.validation))
+    tests = {name: replace(part, store=store) for name, part in images.tests.items()}
+    return replace(images, spec=measured_spec(train), train=train, validation=validation, tests=tests)
 
 
 def only_images(files: list[Path]) -> list[Path]:
@@ -87,14 +98,18 @@ def only_images(files: list[Path]) -> list[Path]:
 
 def decode_once(images: list[Path], shape: tuple[int, int]) -> tuple[Decoded, Integers]:
     """Return the images from the cache, and the indices of those that could be read."""
+    store, failures = _decoded(images, shape)
+    for index, reason in failures.items():
+        notice(f"Skipped {images[index]}: {reason}")
+    return store, np.setdiff1d(np.arange(len(images)), list(failures))
+
+
+def _decoded(images: list[Path], shape: tuple[int, int]) -> tuple[Decoded, dict[int, str]]:
     stamps = [
         (os.fspath(path.absolute()), (stat := path.lstat()).st_size, stat.st_mtime_ns) for path in images
     ]
     folder = cached_folder("images", (shape, stamps), functools.partial(_decode, images, shape))
-    failures = dict(json.loads((folder / "failures.json").read_bytes()))
-    for index, reason in failures.items():
-        notice(f"Skipped {images[index]}: {reason}")
-    return Decoded(folder / "pixels", shape), np.setdiff1d(np.arange(len(images)), list(failures))
+    return Decoded(folder / "pixels", shape), dict(json.loads((folder / "failures.json").read_bytes()))
 
 
 def _decode(images: list[Path], shape: tuple[int, int], folder: Path) -> None:

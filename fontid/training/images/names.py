@@ -3,20 +3,11 @@
 import re
 
 from fontid.model.manifest import FontClass
+from fontid.typefaces.names import WEIGHT_WORDS, WORD_BREAK
 
-_WEIGHTS = {
-    **dict.fromkeys(("thin", "hairline"), 100),
-    **dict.fromkeys(("extralight", "ultralight"), 200),
-    "light": 300,
-    **dict.fromkeys(("", "regular", "roman", "book", "normal"), 400),
-    "medium": 500,
-    **dict.fromkeys(("semibold", "demibold", "demi"), 600),
-    "bold": 700,
-    **dict.fromkeys(("extrabold", "ultrabold"), 800),
-    **dict.fromkeys(("black", "heavy"), 900),
-}
-_NAME = re.compile(rf"(.*[^\W_].*)-(?=.)({'|'.join(_WEIGHTS)})(italic|oblique|it)?", re.IGNORECASE | re.ASCII)
-_WORD_BREAK = re.compile(r"[-_ ]+|(?<=[a-z]{2})(?=[A-Z0-9])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_NAME = re.compile(
+    rf"(.*[^\W_].*)-(?=.)({'|'.join(WEIGHT_WORDS)}|)(italic|oblique|it)?", re.IGNORECASE | re.ASCII
+)
 
 
 def parse_class(name: str) -> FontClass:
@@ -25,4 +16,6 @@ def parse_class(name: str) -> FontClass:
     if match is None:
         return FontClass(name, name)
     family, weight, slant = match.groups()
-    return FontClass(name, _WORD_BREAK.sub(" ", family).strip(), ((_WEIGHTS[weight.lower()], bool(slant)),))
+    return FontClass(
+        name, WORD_BREAK.sub(" ", family).strip(), ((WEIGHT_WORDS.get(weight.lower(), 400), bool(slant)),)
+    )

@@ -12,10 +12,13 @@ from fontid.arrays import Integers
 from fontid.cores import core_count
 from fontid.training.images.augment import augment
 from fontid.training.images.dataset import ImageSet, Part
-from fontid.training.images.folder import Decoded
+from fontid.training.images.folder import Decoded, at_side
 from fontid.training.source import Batch, Feed, Source
 
 _HELD_OUT_BATCH = 256
+_MOST_LOADERS = 16
+# The share of a GPU's free memory that the images may take, which leaves the rest to the network.
+_RESIDENT_SHARE = 0.4
 
 
 class _Batches(Dataset[Batch]):
@@ -33,22 +36,41 @@ class ImageSource(Source):
         self.spec, self.classes = images.spec, images.classes
         self.epoch_size = len(images.train.indices)
 
+    def enlarge_glyphs(self, side: int) -> None:
+        if self.spec.unit == "glyph" and side != self.spec.height:
+            self._images = at_side(self._images, side)
+            self.spec = self._images.spec
+
     def batches(self, feed: Feed) -> Iterator[Batch]:
-        accelerated = feed.device.type != "cpu"
-        # Decoded images only need copying; packed ones need every core that the GPU leaves idle.
-        useful = 2 if isinstance(self._images.train.store, Decoded) else 16
-        loader: Iterable[Batch] = DataLoader(
+        store = self._images.train.store
+        if isinstance(store, Decoded) and _fits(store.images.nbytes, feed.device):
+            batches = self._resident(store, feed)
+        else:
+            batches = (batch.to(feed.device) for batch in self._loader(feed))
+        for images, labels, _ in batches:
+            yield Batch(augment(images, feed.augmentation) if feed.augmentation else images, labels)
+
+    def _resident(self, store: Decoded, feed: Feed) -> Iterator[Batch]:
+        """Keep all images on the device, which then waits for no loader."""
+        part = self._images.train
+        images, indices, labels = (
+            torch.from_numpy(array).to(feed.device) for array in (store.images, part.indices, part.labels)
+        )
+        for chosen in self._shuffled(feed):
+            rows = torch.from_numpy(chosen).to(feed.device, non_blocking=True)
+            yield Batch(images[indices[rows]][..., None], labels[rows])
+
+    def _loader(self, feed: Feed) -> Iterable[Batch]:
+        idle_cores = max(core_count() // feed.world_size - 1, 1)
+        return DataLoader(
             _Batches(self._images.train),
             batch_size=None,
             sampler=self._shuffled(feed),
-            num_workers=min(useful, max(core_count() // feed.world_size - 1, 1)) if accelerated else 0,
+            num_workers=0 if feed.device.type == "cpu" else min(idle_cores, _MOST_LOADERS),
             pin_memory=feed.device.type == "cuda",
             # Its own generator, or starting the loader would shift the first step's random numbers.
             generator=torch.Generator(),
         )
-        for batch in loader:
-            images, labels, _ = batch.to(feed.device)
-            yield Batch(augment(images, feed.augmentation) if feed.augmentation else images, labels)
 
     def validation(self, device: torch.device) -> Iterator[Batch]:
         return (batch.to(device) for batch in _in_order(self._images.validation))
@@ -70,6 +92,13 @@ class ImageSource(Source):
             while len(pending) >= stride:
                 yield pending[feed.rank : stride : feed.world_size]
                 pending = pending[stride:]
+
+
+def _fits(size: int, device: torch.device) -> bool:
+    """A processor maps the images from their file, so any number fit."""
+    if device.type == "cuda":
+        return size < _RESIDENT_SHARE * torch.cuda.mem_get_info(device)[0]
+    return device.type == "cpu"
 
 
 def _in_order(part: Part) -> Iterator[Batch]:

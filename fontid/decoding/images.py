@@ -1,0 +1,178 @@
+"""Image files, through Pillow. None of Pillow's settings is changed, since a host program shares them."""
+
+import contextlib
+import itertools
+import math
+import struct
+import threading
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
+
+from fontid.decoding.pixels import readable, reduced
+from fontid.decoding.raster import WORKING_PIXELS, Decoder, Raster
+from fontid.errors import InputError, cause
+
+# An A3 page at 1200 dpi has 278 million.
+PIXEL_LIMIT = 320_000_000
+_JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".j2k", ".jpf", ".jpx")
+_OTHER_SUFFIXES = (".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif")
+IMAGE_SUFFIXES = frozenset((*_JPEG_SUFFIXES, *_OTHER_SUFFIXES, ".pbm", ".pgm", ".ppm"))
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000")
+# 6 pt print is plain at this resolution, so a finer scan is reduced, which makes all later work quicker.
+_ENOUGH_DPI = 300
+# Resolution tags are often nonsense; they count only on a page of at least this many pixels.
+_SCAN_PIXELS = 25_000_000
+# The ratios of a pixel's sides that are real: a fax has up to 4, and rounding gives a little over 1.
+_OBLONG = (1.05, 4.5)
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_SIDEWAYS = (5, 6, 7, 8)
+_THUMBNAIL_OR_MASK = 0b101
+
+
+def open_image(file: IO[bytes]) -> Image.Image | None:
+    """Open a file by its content.
+
+    `Image.open` would apply Pillow's size limit, which is below a large scan.
+    """
+    start = file.read(16)
+    for load_plugins in (Image.preinit, Image.init):
+        load_plugins()
+        for factory, accepts in (Image.OPEN[name] for name in _FORMATS if name in Image.OPEN):
+            if accepts and accepts(start) is True:
+                file.seek(0)
+                with contextlib.suppress(SyntaxError, IndexError, TypeError, struct.error):
+                    return factory(file, "")
+    file.seek(0)
+    if start[4:8] == b"ftyp":
+        from pi_heif import HeifImageFile, is_supported
+
+        return HeifImageFile(file) if is_supported(start) else None
+    return None
+
+
+def image_pages(image: Image.Image) -> Iterator[Decoder]:
+    """Other formats' further frames are animation, previews or depth maps, not pages."""
+    lock = threading.Lock()
+
+    def decode(frame: int, _: bool) -> Raster:
+        with lock:
+            image.seek(frame)
+            return raster_from_image(image, own=True)
+
+    if not isinstance(image, TiffImagePlugin.TiffImageFile):
+        yield lambda _: raster_from_image(image, own=True)
+        return
+    pages = 0
+    for frame in itertools.count():
+        with lock:
+            try:
+                image.seek(frame)
+            except EOFError:
+                break
+            tags = image.tag_v2
+            extra = (
+                tags.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK
+                or tags.get(ExifTags.Base.SubfileType) == 2
+            )
+        if not extra:
+            pages += 1
+            yield partial(decode, frame)
+    if not pages:
+        yield partial(decode, 0)
+
+
+def decode_image(file: Path | IO[bytes]) -> Image.Image:
+    """Return a data set's image, upright and in mode L or RGB."""
+    try:
+        with file.open("rb") if isinstance(file, Path) else file as opened:
+            if (image := open_image(opened)) is None:
+                raise UnidentifiedImageError
+            return Image.fromarray(raster_from_image(image, own=True).picture)
+    except Exception as error:  # decoders raise many kinds
+        raise as_input_error(error) from error
+
+
+def raster_from_image(image: Image.Image, own: bool = False) -> Raster:
+    """Decode an opened image's current frame. If it is our `own`, decoding may change it, to save memory."""
+    width, height = image.size
+    if not width * height:
+        raise InputError("the image has no pixels")
+    if width * height > PIXEL_LIMIT:
+        raise InputError(f"{width} × {height} pixels is over the limit of {PIXEL_LIMIT // 10**6} megapixels")
+    dpi, stretch = _resolution(image)
+    needless = int(dpi / _ENOUGH_DPI + 0.05) if width * height >= _SCAN_PIXELS else 1
+    needed = math.ceil(math.sqrt(width * height / WORKING_PIXELS))
+    factor = max(min(needless, 2), needed)
+
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        # Pillow turns a TIFF as it loads, and checks its own size limit unless the memory is there already.
+        stretch = 1 / stretch if _orientation(image) in _SIDEWAYS else stretch
+        if own:
+            tags = image.tag_v2
+            image.im = Image.new(
+                image.mode, (tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength]), None
+            ).im
+    elif own and factor > 1:
+        image.draft(None, (width // factor, height // factor))
+    image.load()
+    orientation = _orientation(image)
+    image = readable(reduced(image, max(round(factor * image.width / width), 1)))
+    if orientation in _UPRIGHT:
+        image = image.transpose(_UPRIGHT[orientation])
+    if orientation in _SIDEWAYS:
+        width, height, stretch = height, width, 1 / stretch
+
+    pixels = np.asarray(image)
+    if stretch != 1:
+        pixels = cv2.resize(
+            pixels, None, fx=max(1 / stretch, 1), fy=max(stretch, 1), interpolation=cv2.INTER_CUBIC
+        )
+    lost = f"The page was read at 1/{factor} of its size: text under {8 * factor} pixels high may be missing."
+    return Raster((width, height), pixels, pixels, warnings=(lost,) if needed > max(needless, 1) else ())
+
+
+def as_input_error(error: Exception) -> InputError:
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, UnidentifiedImageError):
+        return InputError("not an image or a PDF, or too damaged to tell")
+    if isinstance(error, MemoryError):
+        return InputError("there is not enough memory to decode it")
+    if isinstance(error, OSError) and error.errno:
+        return InputError(cause(error).lower())
+    return InputError(f"damaged or cut off: {cause(error)}")
+
+
+def _orientation(image: Image.Image) -> int:
+    """Junk in the metadata is no reason to refuse whole pixels."""
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # the parser raises many kinds
+        return 1
+
+
+def _resolution(image: Image.Image) -> tuple[float, float]:
+    """Return the lower dpi, or 0, and how many times as high as wide a pixel is."""
+    info = image.info
+    try:
+        across, down = map(
+            float, info.get("dpi") or info.get("resolution") or info.get("aspect") or info["jfif_density"]
+        )
+        oblong = _OBLONG[0] < max(across / down, down / across) < _OBLONG[1] and across > 0
+        return int(min(across, down)) if "dpi" in info else 0, across / down if oblong else 1.0
+    except (KeyError, TypeError, ValueError, ArithmeticError):
+        return 0, 1.0

@@ -1,0 +1,1 @@
+"""The fonts that the user has added, from files, pictures and PDFs."""

@@ -1,0 +1,85 @@
+"""Adding font files: a subset of each is kept, so that the originals may move."""
+
+import string
+from pathlib import Path
+
+import uharfbuzz as hb
+
+from fontid.errors import InputError
+from fontid.library.index import FONT_SUFFIX, AddedFace, store
+from fontid.typefaces.faces import Face, axis_ranges, read_faces, scripts_of, why_not_latin
+from fontid.typefaces.names import WIDTH
+from fontid.typefaces.scripts import LATIN, SCRIPTS, script_of_letter
+
+_ALWAYS_KEPT = [*map(ord, string.printable + "‘’“”–—€"), *range(0xA0, 0x100)]
+# All of these scripts' characters would take megabytes a face.
+_TOO_MANY = ("Chinese", "Korean")
+# A variable font that reaches these widths has them as families of their own.
+_WIDTHS = {"Condensed": 75, "Expanded": 125}
+
+
+def faces_from_file(path: Path) -> list[AddedFace]:
+    faces, added = read_faces(path), []
+    for index in dict.fromkeys(face.index for face in faces):
+        members = [face for face in faces if face.index == index]
+        font = members[0].open()
+        if scripts := scripts_of(font):
+            file = store(_subset(font.face, scripts), FONT_SUFFIX)
+            licence, url = _licence(font.face), font.face.get_name(hb.OTNameIdPredefined.VENDOR_URL) or None
+            added += [
+                AddedFace(file, family, face.weight, face.italic, scripts, face.variations, licence, url)
+                for member in members
+                for family, face in _widths(member, font).items()
+            ]
+    if not added:
+        reason = why_not_latin(faces[0].open()) or ""
+        raise InputError(reason if "symbols" in reason else "it has no script that fontid knows")
+    return added
+
+
+def _widths(face: Face, font: hb.Font) -> dict[str, Face]:
+    """A font's family name often leaves its width to the style's name."""
+    if WIDTH.search(face.family):
+        return {face.family: face}
+    if axis := axis_ranges(font).get("wdth"):
+        reached = {name: width for name, width in _WIDTHS.items() if axis[0] <= width <= axis[1]}
+        return {face.family: face} | {
+            f"{face.family} {name}": face.varied(wdth=width) for name, width in reached.items()
+        }
+    names = hb.OTNameIdPredefined
+    stated = (
+        font.face.get_name(name) or ""
+        for name in (names.TYPOGRAPHIC_SUBFAMILY, names.FONT_SUBFAMILY, names.FULL_NAME)
+    )
+    width = WIDTH.search(" ".join(stated))
+    return {f"{face.family} {width[0]}" if width else face.family: face}
+
+
+def _subset(source: hb.Face, scripts: tuple[str, ...]) -> bytes:
+    plan = hb.SubsetInput()
+    plan.unicode_set.update(hb.Set(_ALWAYS_KEPT))
+    others = [name for name in scripts if name != LATIN]
+    plan.unicode_set.update(
+        hb.Set(ord(c) for name in others for c in SCRIPTS[name].words + SCRIPTS[name].specimen)
+    )
+    if whole := set(others).difference(_TOO_MANY):
+        plan.unicode_set.update(
+            hb.Set(code for code in source.unicodes if script_of_letter(chr(code)) in whole)
+        )
+    plan.flags = hb.SubsetFlags.NO_HINTING
+    try:
+        return bytes(hb.subset(source, plan).blob.data)
+    except (hb.HarfBuzzError, RuntimeError, MemoryError) as error:
+        raise InputError("its tables are damaged") from error
+
+
+def _licence(source: hb.Face) -> str | None:
+    names = hb.OTNameIdPredefined
+    text = f"{source.get_name(names.LICENSE)} {source.get_name(names.LICENSE_URL)}".lower()
+    known = {
+        "open font license": "OFL-1.1",
+        "/ofl": "OFL-1.1",
+        "apache": "Apache-2.0",
+        "general public license": "GPL",
+    }
+    return next((licence for phrase, licence in known.items() if phrase in text), None)

@@ -1,0 +1,92 @@
+"""Adding a font without its file: strips of its text are kept, from a picture or a PDF."""
+
+import io
+import itertools
+import math
+from collections import defaultdict
+from dataclasses import replace
+from functools import reduce
+from operator import add
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from fontid.arrays import Pixels
+from fontid.decoding.inputs import page_sources
+from fontid.decoding.raster import Box, DeclaredRun
+from fontid.errors import InputError
+from fontid.geometry import Line
+from fontid.identifier import Identifier
+from fontid.library.index import PICTURE_SUFFIX, AddedFace, store
+from fontid.locating.ink import ink_contrast
+from fontid.locating.straighten import cut, tighten
+from fontid.model.manifest import InputSpec
+from fontid.model.windows import shown
+from fontid.naming.declared import find_family
+from fontid.typefaces.names import FaceName
+from fontid.typefaces.scripts import script_of_text
+
+# In strip heights: about six letters are the least that says anything, and more than the most adds nothing.
+_SHORTEST, _LONGEST = 2.5, 100
+_MOST_PAGES = 200
+
+
+def face_from_picture(identifier: Identifier, path: Path, family: str, box: Box | None) -> AddedFace:
+    """Learn the main font of a file's first page."""
+    raster = next(page_sources([path])).decode(full_picture=True)
+    pipeline = identifier.pipeline()
+    lines, _, _ = pipeline.lines(replace(raster, pixels=raster.picture, declared=(), area=None), box, [])
+    if not lines:
+        raise InputError("no text was found in it")
+    main = max(pipeline.namer.name(lines, 1, words=False), key=lambda text: text.area)
+    if main.script is None:
+        raise InputError("its text is in a script that fontid does not know")
+    weight, slant = reduce(add, (piece.evidence for piece in main.pieces)).look.tolist()
+    strips = [piece.strip for piece in main.pieces]
+    return AddedFace(_stored(strips), family, int(round(weight, -2)), slant > 0.5, (main.script,))
+
+
+def faces_from_pdf(identifier: Identifier, path: Path) -> list[AddedFace]:
+    """Learn each embedded font that the catalogue lacks."""
+    spec = identifier.network.input
+    strips: dict[FaceName, list[Pixels]] = defaultdict(list)
+    words: dict[FaceName, str] = defaultdict(str)
+
+    def is_wanted(run: DeclaredRun) -> bool:
+        enough = sum(strip.shape[1] for strip in strips[run.face]) >= _LONGEST * spec.height
+        return run.embedded and not enough and find_family(identifier.catalogue, run.face)[0] is None
+
+    for source in itertools.islice(page_sources([path]), _MOST_PAGES):
+        if any(map(is_wanted, source.decode().declared)):
+            raster = source.decode(full_picture=True)
+            for run in filter(
+                is_wanted, sorted(raster.declared, key=lambda run: -math.dist(*run.corners[:2]))
+            ):
+                strips[run.face].append(_strip(raster.picture, run, spec))
+                words[run.face] += run.text
+    faces = [
+        AddedFace(_stored(own), *face, (script,))
+        for face, own in strips.items()
+        if sum(strip.shape[1] for strip in own) >= _SHORTEST * spec.height
+        and (script := script_of_text(words[face]))
+    ]
+    if not faces:
+        raise InputError(
+            "it embeds no named font that the catalogue lacks; --name learns its main font from the pixels"
+        )
+    return faces
+
+
+def _strip(picture: Pixels, run: DeclaredRun, spec: InputSpec) -> Pixels:
+    along, down = run.corners[1] - run.corners[0], run.corners[3] - run.corners[0]
+    length = math.hypot(*along)
+    line = Line(run.corners.mean(0), along / length, length, max(math.hypot(*down), 1))
+    return shown(ink_contrast(cut(picture, tighten(picture, line), spec.height, spec.fill)), spec)
+
+
+def _stored(strips: list[Pixels]) -> str:
+    joined = np.hstack(sorted(strips, key=lambda strip: -strip.shape[1]))
+    encoded = io.BytesIO()
+    Image.fromarray(joined[:, : _LONGEST * len(joined)]).save(encoded, "PNG")
+    return store(encoded.getvalue(), PICTURE_SUFFIX)

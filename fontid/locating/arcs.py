@@ -1,0 +1,123 @@
+"""Text along a circle.
+
+The detector fills an arc's inside, so the circle is fitted to the letters themselves.
+"""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from fontid.arrays import Floats, Pixels
+from fontid.geometry import Line
+from fontid.locating import thresholds
+from fontid.scaling import resized
+
+_SIDE, _MOST_LETTERS, _TRIALS, _BEST_TRIALS = 700, 160, 400, 4
+# An upright box around a letter is a little smaller than the loose box that `tighten` expects.
+_LOOSE = 1.35
+
+
+def may_be_arc(line: Line) -> bool:
+    """A thick blob, or a clear sag."""
+    sag = abs(line.bend[2]) if line.bend[2:] else 0
+    thick = line.height >= thresholds.SMALLEST_ARC and 1 < line.aspect < thresholds.ARC_ASPECT
+    return thick or sag > line.height / 2
+
+
+def arcs_around(pixels: Pixels, line: Line) -> list[Line]:
+    corners, reach = line.corners(), line.length / 2
+    left, top = (corners.min(0) - reach).clip(0).astype(int).tolist()
+    right, bottom = (corners.max(0) + reach).astype(int).tolist()
+    area = pixels[top:bottom, left:right]
+    scale = min(_SIDE / max(area.shape), 1)
+    places, sizes = _letters(resized(area, scale))
+    arcs: list[Line] = []
+    while len(places) >= thresholds.ARC_LETTERS and (found := _best_arc(places, sizes)):
+        arc, members = found
+        arcs.append(arc.mapped(1 / scale, np.array([left, top])))
+        places, sizes = np.delete(places, members), np.delete(sizes, members)
+    return arcs
+
+
+def _letters(pixels: Pixels) -> tuple[Floats, Floats]:
+    """The middles, as complex numbers, and the sizes of the shapes with the strongest edges."""
+    steps = np.maximum.reduce(
+        cv2.split(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)))
+    )
+    faint = cv2.threshold(steps, 0, 1, cv2.THRESH_OTSU)[0]
+    edges = (steps > max(faint, np.quantile(steps[::3, ::3], 0.995) * 0.4)).view(np.uint8)
+    outlines, nesting = cv2.findContours(edges, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    circles = [
+        cv2.minEnclosingCircle(outline)
+        for outline, links in zip(outlines, nesting[0] if outlines else [])
+        if links[3] < 0
+    ]
+    circles = [circle for circle in circles if thresholds.SMALLEST_MARK < circle[1] < max(pixels.shape) / 8]
+    circles = sorted(circles, key=lambda circle: -circle[1])[:_MOST_LETTERS]
+    places, radii = (
+        np.array([complex(*place) for place, _ in circles]),
+        np.array([radius for _, radius in circles]),
+    )
+    # A counter lies inside its letter.
+    inner = np.triu(abs(places - places[:, None]) + radii < radii[:, None] * 1.05, 1).any(0)
+    return places[~inner], 1.7 * radii[~inner]
+
+
+def _best_arc(places: Floats, sizes: Floats) -> tuple[Line, Floats] | None:
+    """Try circles through three letters of one size."""
+    rng = np.random.default_rng(0)
+    first = rng.choice(len(places), _TRIALS, p=sizes**2 / (sizes**2).sum())
+    # Letters are in order of size.
+    a, b, c = places[[first, *(first + rng.integers(-12, 13, (2, _TRIALS))).clip(0, len(places) - 1)]]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = (c - a) / (b - a)
+        middles = a + (b - a) * (ratio - abs(ratio) ** 2) / (2j * ratio.imag)
+        offsets = abs(abs(places - middles[:, None]) - abs(a - middles)[:, None]) / sizes[first, None]
+    alike = abs(np.log(sizes / sizes[first, None])) < thresholds.ARC_SIZES
+    on = alike & (offsets < thresholds.ON_ARC)
+    beside = alike & (offsets > 2 * thresholds.ON_ARC) & (offsets < 1.6)
+    merits = (on.astype(int) - beside) @ sizes * (on.sum(1) >= thresholds.ARC_LETTERS)
+    found = (
+        arc
+        for trial in np.argsort(-merits)[:_BEST_TRIALS]
+        if merits[trial] > 0
+        for arc in _runs(middles[trial], places, sizes, np.flatnonzero(on[trial]), places[beside[trial]])
+    )
+    return max(found, key=lambda arc: len(arc[1]) * arc[0].height, default=None)
+
+
+def _runs(
+    middle: complex, places: Floats, sizes: Floats, on: Floats, beside: Floats
+) -> Iterator[tuple[Line, Floats]]:
+    """Yield each unbroken run of letters on a circle that curves clearly, and has no text crowding it."""
+    size, radius = float(np.median(sizes[on])), float(abs(places[on] - middle).mean())
+    angles = np.angle(places[on] - middle)
+    order = np.argsort(angles)
+    gaps = np.diff(angles[order], append=angles.min() + 2 * np.pi)
+    start = int(gaps.argmax()) + 1
+    for run in np.split(
+        np.roll(on[order], -start),
+        np.flatnonzero(np.roll(gaps, -start)[:-1] * radius > thresholds.ARC_GAP * size) + 1,
+    ):
+        span = float(np.angle((places[run[-1]] - middle) / (places[run[0]] - middle)) % (2 * np.pi))
+        outwards = np.exp(1j * (np.angle(places[run[0]] - middle) + span / 2))
+        crowd = int((abs(np.angle((beside - middle) / outwards)) < span / 2).sum())
+        sag = radius * (1 - math.cos(span / 2))
+        if (
+            len(run) >= max(thresholds.ARC_LETTERS, 3 * crowd)
+            and sag > thresholds.ARC_SAG * size
+            and radius > 2 * size
+        ):
+            centre, direction, length = middle + outwards * radius, outwards * 1j, span * radius + size
+            place, heading = (np.array([value.real, value.imag]) for value in (centre, direction))
+            line = Line(
+                place,
+                heading,
+                length,
+                _LOOSE * size,
+                turn=length / 2 / radius,
+                certainty=thresholds.LEAST_CERTAINTY,
+            )
+            yield line if direction.real >= 0 else line.turned(), run

@@ -1,0 +1,58 @@
+"""Which parts of a page the lines found so far account for."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from fontid.arrays import Integers
+from fontid.geometry import Line
+from fontid.locating import thresholds
+
+# Pixels to a cell of the map.
+_CELL = 3
+# Dots, accents and quotation marks lie outside a fitted line, within this many of its heights.
+_REACH = 0.35
+
+
+class Coverage:
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        # The height of the line that covers each cell, with room around it; and the lines' bodies alone.
+        self._heights = np.zeros((shape[0] // _CELL + 1, shape[1] // _CELL + 1), np.uint16)
+        self._bodies = np.zeros(self._heights.shape, np.uint8)
+
+    def distinct(self, lines: list[Line], keep_all: bool = False) -> list[Line]:
+        """Add lines in order, and return those that are not the same text as an earlier one."""
+        kept = []
+        for line in lines:
+            # The detector's boxes are loose, and overlap their neighbours.
+            body = line if line.fitted else replace(line, height=0.7 * line.height)
+            outlines = [(corners / _CELL).astype(np.int32) for corners in body.outlines()]
+            if keep_all or self._covered(outlines) < thresholds.SAME_TEXT:
+                kept.append(line)
+                roomy = replace(
+                    body, length=body.length + 2 * body.height, height=body.height * (1 + 2 * _REACH)
+                )
+                for outline, room in zip(outlines, roomy.outlines()):
+                    cv2.fillConvexPoly(self._bodies, outline, 1)
+                    cv2.fillConvexPoly(
+                        self._heights, (room / _CELL).astype(np.int32), min(line.height, 60_000)
+                    )
+        return kept
+
+    def explains(self, boxes: Integers) -> Integers:
+        """For each box, whether its middle lies in a line that is at least about as tall."""
+        x, y = (
+            ((boxes[:, :2] + boxes[:, 2:]) // (2 * _CELL)).clip(0, np.array(self._heights.shape[::-1]) - 1).T
+        )
+        return np.asarray(self._heights[y, x] >= (boxes[:, 3] - boxes[:, 1]) / 2.0)
+
+    def _covered(self, outlines: list[Integers]) -> float:
+        left, top, width, height = cv2.boundingRect(np.concatenate(outlines).clip(0))
+        known = self._bodies[top : top + height, left : left + width]
+        if not known.any():
+            return 0.0
+        own = np.zeros(known.shape, np.uint8)
+        for outline in outlines:
+            cv2.fillConvexPoly(own, outline - np.array([left, top], np.int32), 1)
+        return cv2.countNonZero(own & known) / max(cv2.countNonZero(own), 1)

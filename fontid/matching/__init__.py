@@ -1,1 +1,0 @@
-"""From the network's evidence to ranked fonts."""

@@ -1,0 +1,112 @@
+"""The candidates: a model's classes, and the fonts that the user has added."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fontid.arrays import Floats, unit_length
+from fontid.model.manifest import FontClass, Manifest
+from fontid.model.references import References
+from fontid.naming import thresholds
+from fontid.naming.evidence import Evidence
+from fontid.typefaces.names import plain_name
+
+if TYPE_CHECKING:
+    from fontid.library.index import AddedFace
+
+
+class Catalogue:
+    def __init__(self, manifest: Manifest, references: References | None = None) -> None:
+        self.candidates = list(manifest.classes)
+        self.built_in = len(self.candidates)
+        self.scale, self.references = manifest.naming.architecture.scale, references
+        self.added_faces: dict[int, list[AddedFace]] = {}
+        self.alternatives: dict[int, tuple[str, ...]] = {}
+        self._added: References | None = None
+        self._index()
+
+    def join(self, added: list[tuple["AddedFace", str, Floats]]) -> None:
+        """Add faces, each with a script and its references in it.
+
+        A family that is here already gains styles.
+        """
+        assert self.references is not None
+        number_of = {
+            (name, self.candidates[n].script): n
+            for name, numbers in self.by_name.items()
+            for n in numbers[::-1]
+        }
+        # Someone who owns a font is likelier to meet it than a typical family of the catalogue.
+        log_prior = float(np.quantile(self.log_priors, thresholds.ADDED_POPULARITY))
+        owners = []
+        for face, script, rows in added:
+            number = number_of.setdefault((plain_name(face.family), script), len(self.candidates))
+            if number == len(self.candidates):
+                own = FontClass(face.family, face.family, script=script, licence=face.licence, url=face.url)
+                self.candidates.append(own._replace(commercial=not face.licence, log_prior=log_prior))
+            entry = self.candidates[number]
+            self.candidates[number] = entry._replace(styles=tuple(sorted({*entry.styles, face.style})))
+            self.added_faces.setdefault(number, []).append(face)
+            owners += [number] * len(rows)
+        embeddings = np.concatenate([rows for _, _, rows in added])
+        centres = np.zeros((len(self.candidates), embeddings.shape[1]), np.float32)
+        np.add.at(centres, owners, embeddings)
+        centres[: self.built_in] = self.references.centres
+        self._added = References(embeddings, np.array(owners), unit_length(centres))
+        del self.by_name
+        self._index()
+
+    @cached_property
+    def by_name(self) -> dict[str, list[int]]:
+        """The candidates that have a plain name, as their own or a twin's; their own come first."""
+        numbers = defaultdict(list)
+        for number, entry in enumerate(self.candidates):
+            numbers[plain_name(entry.family)].append(number)
+        for number, entry in enumerate(self.candidates):
+            for twin in entry.twins:
+                numbers[plain_name(twin)].append(number)
+        return dict(numbers)
+
+    @property
+    def centres(self) -> Floats | None:
+        return known.centres if (known := self._added or self.references) else None
+
+    def scores(self, evidence: Evidence) -> Floats:
+        """Every candidate's mean score per window."""
+        scores = np.asarray(evidence.scores / evidence.windows)
+        if self._added is None:
+            return scores
+        # A class's score and a reference's cosine are on different scales. So an added font is compared
+        # with the best classes by their own references, and takes their score plus the difference.
+        own, added = (self._nearness(references, evidence) for references in (self.references, self._added))
+        rivals = np.argsort(-scores)[: thresholds.ADDED_RIVALS]
+        joined = np.asarray(scores[rivals[0]] + self.scale * (added - own[rivals].max()))
+        joined[: self.built_in] = np.maximum(joined[: self.built_in], scores)
+        return joined
+
+    def nearness(self, evidence: Evidence) -> Floats:
+        """The windows' mean cosine to each candidate's nearest reference."""
+        return np.maximum(self._nearness(self.references, evidence), self._nearness(self._added, evidence))
+
+    def _nearness(self, references: References | None, evidence: Evidence) -> Floats:
+        nearness = np.full(len(self.candidates), -1, np.float32)
+        if references:
+            np.maximum.at(
+                nearness, references.owners, references.embeddings @ evidence.embedding / evidence.windows
+            )
+        return nearness
+
+    def _index(self) -> None:
+        designs: dict[tuple[str, str], int] = {}
+        keys = ((entry.clone_of or entry.family, entry.script) for entry in self.candidates)
+        # A design is a family with its clones, in one script. A model of images has a class for each style.
+        self.designs = np.array([designs.setdefault(key, len(designs)) for key in keys])
+        self.members: list[list[int]] = [[] for _ in designs]
+        for number, design in enumerate(self.designs.tolist()):
+            self.members[design].append(number)
+        self.is_original = np.array([not entry.clone_of for entry in self.candidates])
+        self.scripts = np.array([entry.script for entry in self.candidates])
+        self.log_priors = np.array([entry.log_prior for entry in self.candidates], np.float32)
+        self.is_open = ~np.array([entry.commercial for entry in self.candidates])

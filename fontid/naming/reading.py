@@ -1,0 +1,79 @@
+"""Choosing which of a group's windows the large network reads."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from fontid.arrays import Pixels, unit_length
+from fontid.model.glyphs import cut_glyphs
+from fontid.model.manifest import InputSpec
+from fontid.model.windows import cover, shown
+from fontid.naming import thresholds
+from fontid.naming.pieces import Piece
+
+# For a network that reads another size: the pieces that are cut again.
+_RECUT_PIECES = 4
+
+
+def first_windows(members: list[Piece], spec: InputSpec, whole: bool) -> Pixels:
+    """`whole` asks for all of the text."""
+    if members[0].line.fine_strip is not None:
+        best = sorted(members, key=lambda piece: -piece.evidence.windows)[:_RECUT_PIECES]
+        most = thresholds.MOST_GLYPHS if spec.unit == "glyph" else thresholds.MOST_NAMING_WINDOWS
+        return np.concatenate([_recut(piece, spec) for piece in best])[:most]
+    if whole:
+        return np.concatenate([cover(piece.strip, spec.width, density=2).pixels for piece in members])
+    windows = _best_first(members)
+    return np.stack(windows[: _effort(len(windows))])
+
+
+def further_windows(members: list[Piece], spec: InputSpec) -> Pixels | None:
+    """For a group in doubt: the next best of a long text, or a short one in other renderings."""
+    if members[0].line.fine_strip is not None:
+        return None
+    windows = _best_first(members)
+    unread = windows[_effort(len(windows)) :]
+    if len(unread) < thresholds.FEW_WINDOWS:
+        lead = max(members, key=lambda piece: piece.evidence.windows)
+        unread += [
+            window
+            for strip in _renderings(lead)
+            for window in cover(strip, spec.width).pixels[: thresholds.FEW_WINDOWS // 2]
+        ]
+    return np.stack(unread[: thresholds.FURTHER_WINDOWS])
+
+
+def _effort(windows: int) -> int:
+    return min(math.ceil(thresholds.NAMING_EFFORT * math.sqrt(windows)), thresholds.MOST_NAMING_WINDOWS)
+
+
+def _best_first(members: list[Piece]) -> list[Pixels]:
+    """The best windows show some font clearly, and are typical of their group."""
+    windows = [window for piece in members for window in piece.windows]
+    embeddings = np.concatenate([piece.readings.embeddings for piece in members])
+    clear = np.concatenate([piece.readings.scores.max(1) for piece in members])
+    merits = clear + thresholds.TYPICALITY * (embeddings @ unit_length(embeddings.sum(0)))
+    return [windows[index] for index in np.argsort(-merits)]
+
+
+def _renderings(piece: Piece) -> Iterator[Pixels]:
+    """Its strip a little smaller and a little larger, and then any other that is nearly as clear."""
+    rows, clarity = len(piece.strip), piece.line.readings.scores.mean(0).max()
+    margin = round(rows * thresholds.ZOOM_MARGIN)
+    for strip in (np.pad(piece.strip, ((margin, margin), (0, 0)), "edge"), piece.strip[margin:-margin]):
+        yield cv2.resize(
+            strip, (max(round(strip.shape[1] * rows / len(strip)), 1), rows), interpolation=cv2.INTER_CUBIC
+        )
+    for other in piece.line.alternatives:
+        if other.readings.scores.mean(0).max() > clarity - thresholds.NEARLY_AS_CLEAR:
+            yield other.strip[:, other.columns(piece.start, piece.end)]
+
+
+def _recut(piece: Piece, spec: InputSpec) -> Pixels:
+    strip = piece.line.fine_strip
+    assert strip is not None
+    first, last = (int((place + 1) / 2 * strip.shape[1]) for place in (piece.start, piece.end))
+    part = strip[:, first : last + 1].astype(np.float32)
+    return cut_glyphs(part, spec) if spec.unit == "glyph" else cover(shown(part, spec), spec.width).pixels

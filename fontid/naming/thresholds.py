@@ -1,0 +1,71 @@
+"""The numbers that decide which lines share a font, and how sure an answer is. Odds are natural logs."""
+
+# Which lines count.
+# A line is in a script outside the catalogue if the small network gives that this probability.
+OTHER_SCRIPT = 0.5
+# The recogniser reads these scripts. In any other, its silence says nothing against a line that the small
+# network takes for text with the first probability, and that is at the second cosine from some class.
+RECOGNISED_SCRIPTS = ("Latin", "Chinese", "Japanese")
+SURELY_TEXT, SURELY_A_FONT = 0.9, 0.37
+# The first cosine is lower by this for a long line that the detector found: pictures seldom look like one.
+LONG_LINE_BENEFIT = 0.1
+# A shape that is shorter than this many heights may well be an icon.
+WORD_ASPECT = 1.8
+# Nor can it read every display face, but there a line must be closer to a class.
+SURELY_AN_ORNATE_FONT = 0.45
+
+# Grouping, by the small network. It parts readily, trusting its scores and caring little for popularity or
+# for the page's other fonts, since the large network can join groups but cannot part one.
+GROUPING_TRUST, GROUPING_CORRELATION, GROUPING_POPULARITY, GROUPING_FAMILIARITY = 1.0, 0.35, 0.5, 1.5
+# Classes beyond a text's best few have no say.
+GROUPING_RIVALS = 10
+# A line whose windows are all at this cosine from their mean is in one font.
+UNIFORM_LINE = 0.75
+# Odds that must speak against one family before a line is parted. Words are parted readily, since each
+# suspect goes on to the large network.
+APART_IN_LINE, APART_AS_WORD = 7.0, 1.0
+# Differences in weight, and in the probability of italics, that make another style.
+WEIGHT_GAP, WEIGHT_GAP_IN_LINE, WEIGHT_GAP_AS_WORD, SLANT_GAP = 170, 260, 170, 0.7
+# A page reuses its fonts, so the odds of joining a group rise with the log of its size, up to this.
+FAMILIARITY = 3.0
+
+# Naming, by the large network, whose time goes with its windows.
+# It reads this many times the root of a group's windows, and at most the second number.
+NAMING_EFFORT, MOST_NAMING_WINDOWS = 2.0, 14
+# In choosing them, the factor on a window's cosine to its group, beside its best score.
+TYPICALITY = 9
+# A page with no more windows than this is read whole, with windows that overlap by half.
+FEW_WINDOWS = 8
+# A family whose best design is less probable than this gets more windows read: this many at most, and for
+# this many of a page's families, from the largest.
+SETTLED, FURTHER_WINDOWS, FURTHER_FAMILIES = 0.95, 16, 3
+# A short text is then read with this share of its height added or cut at each side, and in each rendering
+# whose best score is within the second number of the plainest one's.
+ZOOM_MARGIN, NEARLY_AS_CLEAR = 0.05, 2.5
+# Single characters say less than windows do.
+MOST_GLYPHS = 40
+
+# Ranking.
+# The status is `ok` if the first match has this confidence.
+PROBABLY_RIGHT = 0.5
+# What is left of the confidence when the text is in a script that the model does not know.
+OTHER_SCRIPT_TRUST = 0.05
+# Nothing is certain: a PDF may misname its font, too.
+SUREST = 0.999
+# A design goes by its original's name unless one window's evidence for a clone beats these odds.
+ORIGINAL_ODDS = 2.0
+# Texts in two scripts are one family if their rankings would agree with this probability.
+SAME_ACROSS_SCRIPTS = 0.1
+FREE_ALTERNATIVES = 3
+# Among designs that are about as near, people want the one that they can find and have heard of.
+POPULARITY_IN_LIKENESS = 0.03
+
+# Added fonts.
+# Their prior is this quantile of the catalogue's.
+ADDED_POPULARITY = 0.9
+# The built-in candidates that they are compared with.
+ADDED_RIVALS = 3
+
+# Samples: their length in line heights, the squeeze that the recogniser still reads well, and the mean
+# probability of their characters, below which they are not shown.
+SAMPLE_ASPECT, SAMPLE_SQUEEZE, SAMPLE_CLARITY = 9, 0.75, 0.85

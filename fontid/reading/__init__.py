@@ -1,1 +1,0 @@
-"""From paths to pages of RGB pixels."""

@@ -1,0 +1,117 @@
+"""Fitting a model's confidence on freshly drawn texts, in its own fonts and in unknown ones."""
+
+import itertools
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from fontid.arrays import Floats, Integers, softmax
+from fontid.model import store
+from fontid.model.manifest import Calibration, Manifest
+from fontid.model.network import Network
+from fontid.model.references import References
+from fontid.naming.catalogue import Catalogue
+from fontid.naming.confidence import catalogue_clues, class_probabilities
+from fontid.naming.evidence import Evidence
+from fontid.terminal import track
+from fontid.training.drawn.corpus import Corpus
+from fontid.training.drawn.maker import WindowMaker
+from fontid.training.drawn.subjects import PicturedFace, Subject
+from fontid.training.drawn.text import latin_text
+from fontid.training.source import NO_LABEL
+from fontid.typefaces.alphabet import encode_ink
+from fontid.typefaces.names import plain_name
+from fontid.typefaces.scripts import LATIN
+from fontid.typefaces.specimens import Specimens
+
+# Each text counts at each of these lengths, in windows.
+_LENGTHS = (1, 2, 4, 8)
+# Texts of each kind: known and unknown.
+_TEXTS_PER_CLASS, _FEWEST_TEXTS, _MOST_TEXTS, _TEXTS_AT_ONCE = 4, 96, 1280, 16
+# The share of texts that are taken to be in unknown fonts before looking at them.
+_UNKNOWN_SHARE = 0.12
+_TRUSTS, _CORRELATIONS = np.arange(0.3, 2.05, 0.1), np.arange(0.1, 0.95, 0.1)
+# Classes beyond a text's best few have no say in the fit.
+_RIVALS = 40
+_RIDGE = 0.01
+_BORROWED_FAMILIES, _BORROWED_LINES = 48, 5
+
+
+def calibrate(network: Network, references: References, corpus: Corpus, maker: WindowMaker) -> Calibration:
+    count = min(max(_TEXTS_PER_CLASS * len(corpus.classes), _FEWEST_TEXTS), _MOST_TEXTS)
+    # The texts come in training's proportions, which are therefore the right priors here.
+    log_shares = np.log(np.bincount(corpus.labels, corpus.shares)).tolist()
+    classes = tuple(entry._replace(log_prior=share) for entry, share in zip(corpus.classes, log_shares))
+    catalogue = Catalogue(replace(network.manifest, classes=classes), references)
+
+    subjects = torch.multinomial(torch.tensor(corpus.shares), count, replacement=True)
+    known = list(_texts(network, maker, subjects))
+    labels = np.repeat(np.array(corpus.labels)[subjects.numpy()], len(_LENGTHS))
+    calibration = _fit_trust(known, labels, catalogue)
+    if not (outside := corpus.outside or _borrowed(corpus)):
+        return calibration
+
+    families = [subject.face.family for subject in outside]
+    shares = [1 / families.count(family) for family in families]
+    strangers = torch.multinomial(torch.tensor(shares), count // 2, replacement=True)
+    unknown = list(_texts(network, WindowMaker(outside, [NO_LABEL] * len(outside), shares), strangers))
+    clues = [catalogue_clues(catalogue, calibration, evidence) for evidence in known + unknown]
+    truth = np.arange(len(clues)) < len(known)
+    weights = np.where(truth, (1 - _UNKNOWN_SHARE) / len(known), _UNKNOWN_SHARE / len(unknown)) * len(clues)
+    factors = _logistic_fit(np.array([list(row.values()) for row in clues]), truth, weights)
+    return replace(calibration, known=dict(zip(clues[0], factors.round(3).tolist())))
+
+
+def _texts(network: Network, maker: WindowMaker, subjects: torch.Tensor) -> Iterator[Evidence]:
+    """Half of them are nearly clean, as most real text is."""
+    batches = subjects.split(_TEXTS_AT_ONCE)
+    for number, batch in enumerate(track(batches, "Calibrating", len(batches))):
+        readings = network.read(maker.texts(batch, _LENGTHS[-1], gently=number % 2 == 0).numpy())
+        for start, length in itertools.product(range(0, len(readings.scores), _LENGTHS[-1]), _LENGTHS):
+            yield Evidence.of(readings.rows(slice(start, start + length)))
+
+
+def _fit_trust(texts: list[Evidence], labels: Integers, catalogue: Catalogue) -> Calibration:
+    rivals = np.array([np.argsort(-text.scores)[:_RIVALS] for text in texts])
+    windows = np.array([[text.windows] for text in texts])
+    scores = np.array([text.scores[best] for text, best in zip(texts, rivals)]) / windows
+    right = catalogue.designs[rivals] == catalogue.designs[labels][:, None]
+
+    def surprise(calibration: Calibration) -> float:
+        probabilities = class_probabilities(calibration, windows, scores, catalogue.log_priors[rivals])
+        return -float(np.log((probabilities * right).sum(1) + 1e-4).mean())
+
+    grid = itertools.product(_TRUSTS.round(2).tolist(), _CORRELATIONS.round(2).tolist())
+    return min(itertools.starmap(Calibration, grid), key=surprise)
+
+
+def _logistic_fit(clues: Floats, truth: Integers, weights: Floats) -> Floats:
+    """Newton's method, with a light ridge."""
+    factors, ridge = np.zeros(clues.shape[1]), _RIDGE * np.eye(clues.shape[1])
+    for _ in range(50):
+        predicted = softmax(np.stack([clues @ factors, np.zeros(len(clues))], 1))[:, 0]
+        curvature = (clues.T * weights * predicted * (1 - predicted)) @ clues + ridge
+        factors += np.linalg.solve(curvature, clues.T @ (weights * (truth - predicted)) - ridge @ factors)
+    return factors
+
+
+def _borrowed(corpus: Corpus) -> list[Subject]:
+    """Without a folder of outsiders, the default model's alphabets stand for the fonts of the world."""
+    folder, rng = store.model_folder(store.BUILT_IN), random.Random(0)
+    own = {plain_name(name) for entry in corpus.classes for name in (entry.family, *entry.twins)}
+    strangers = [
+        (number, entry)
+        for number, entry in enumerate(Manifest.read(folder).classes)
+        if entry.script == LATIN and not entry.commercial
+        if own.isdisjoint(map(plain_name, (entry.family, *entry.twins)))
+    ]
+    specimens, subjects = Specimens(folder), []
+    for number, entry in sorted(strangers, key=lambda pair: -pair[1].log_prior)[:_BORROWED_FAMILIES]:
+        style = rng.choice(entry.styles)
+        inks = (specimens.draw(number, style, latin_text(rng, 1)[:30]) for _ in range(_BORROWED_LINES))
+        lines = tuple(encode_ink(np.pad(ink, 2)) for ink in inks if ink is not None)
+        subjects.append(Subject(PicturedFace(entry.family, *style, lines), LATIN))
+    return subjects

@@ -1,1 +1,0 @@
-"""From a page's pixels to the network's input."""

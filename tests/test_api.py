@@ -1,0 +1,102 @@
+"""The Python API inside somebody else's program."""
+
+import io
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from drawing import line
+from PIL import Image
+
+import fontid
+
+ARRAYS = {
+    "float": lambda rgb: rgb / 255,
+    "float up to 255": lambda rgb: rgb.astype(np.float32),
+    "16-bit": lambda rgb: rgb.astype(np.uint16) * 257,
+    "int64": lambda rgb: rgb.astype(np.int64),
+    "one channel": lambda rgb: rgb[..., :1],
+    "bool": lambda rgb: rgb[..., 0] > 127,
+    "float RGBA": lambda rgb: np.dstack([rgb * 0.0, 1 - rgb[..., 0] / 255]),
+    "a reversed view": lambda rgb: rgb[..., ::-1],
+}
+
+
+@pytest.mark.parametrize("form", ARRAYS)
+def test_arrays_of_any_type(families, form):
+    assert families(ARRAYS[form](np.asarray(line()))) == ["Roboto"]
+
+
+@pytest.mark.parametrize("array", [np.zeros(9), np.zeros((3, 40, 90)), np.full((4, 4), "a")])
+def test_an_array_that_is_no_image_says_so(identifier, array):
+    assert "height × width" in identifier.identify(array)[0].error
+
+
+def test_stream_takes_one_source_as_well_as_many(identifier, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.png", "b.png"):
+        line().save(name)
+    for source in (
+        "a.png",
+        tmp_path / "a.png",
+        line(),
+        np.asarray(line()),
+        (tmp_path / "a.png").read_bytes(),
+    ):
+        assert [len(page.fonts) for page in identifier.stream(source)] == [1]
+
+
+def test_numpy_numbers_are_numbers(identifier):
+    [page] = identifier.identify(line(), top=np.int64(2), box=np.array([0, 0, 500.0, 90]))
+    assert len(page.fonts[0].matches) == 2
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"top": top} for top in (0, "3", 2.5, None)]
+    + [{"box": box} for box in ((0, 0, 0, 5), "1,2,3,4", 7, (1, 2, 3), (0, 0, np.nan, 5), np.zeros((4, 2)))]
+    + [{"model": "missing"}, {"model": 3}, {"source": None}],
+)
+def test_wrong_arguments_raise_our_error(options):
+    with pytest.raises(fontid.FontidError):
+        fontid.identify(**{"source": line()} | options)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG"])
+def test_pillow_s_guard_is_neither_changed_nor_in_the_way(families, monkeypatch, kind):
+    line().save(file := io.BytesIO(), kind)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    assert families(file.getvalue()) == ["Roboto"]
+    assert Image.MAX_IMAGE_PIXELS == 1000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_a_large_transparent_image_needs_little_more_than_its_own_memory(tmp_path):
+    image = Image.new("RGBA", (10000, 10000))
+    image.paste(line(size=200, mode="RGBA", ground=(0, 0, 0, 0)), (4000, 4000))
+    image.save(tmp_path / "a.png", compress_level=1)
+    script = (
+        "import fontid, re, sys; [page] = fontid.identify(sys.argv[1]);"
+        r"peak = re.search(r'VmHWM:\s*(\d+)', open('/proc/self/status').read())[1];"
+        "print(page.fonts[0].matches[0].family, peak)"
+    )
+    family, kilobytes = subprocess.check_output(
+        [sys.executable, "-c", script, tmp_path / "a.png"], text=True
+    ).split()
+    assert family == "Roboto" and int(kilobytes) < 1_100_000
+
+
+def test_identifying_leaves_no_trace_of_telemetry(tmp_path):
+    """ONNX Runtime's would write a device's identifier under the home folder, and then call its maker."""
+    line().save(picture := io.BytesIO(), "PNG")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    environment |= {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
+    subprocess.run(
+        [sys.executable, "-m", "fontid", "identify", "-"],
+        input=picture.getvalue(),
+        env=environment,
+        check=True,
+    )
+    assert list(tmp_path.iterdir()) == []

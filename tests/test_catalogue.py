@@ -1,0 +1,132 @@
+"""The default model: its accuracy, scripts, commercial fonts and alternatives."""
+
+import io
+import json
+import random
+
+import pytest
+from drawing import DEJAVU, HAND, PROSE, SANS, SANS_BOLD, SANS_ITALIC, SERIF, UNKNOWN, line, write
+from PIL import Image, ImageFilter
+
+import fontid
+from fontid.model.store import model_folder
+
+RUSSIAN = "Широкая электрификация южных губерний"
+FACES = {
+    SANS: "Roboto",
+    SANS_BOLD: "Roboto",
+    SANS_ITALIC: "Roboto",
+    SERIF: "Source Serif 4",
+    SERIF.with_name("SourceSerifPro-Bold.otf"): "Source Serif 4",
+    HAND: "Amatic SC",
+    DEJAVU: "DejaVu Sans",
+    DEJAVU.with_name("DejaVuSerif.ttf"): "DejaVu Serif",
+    DEJAVU.with_name("DejaVuSansMono.ttf"): "DejaVu Sans Mono",
+    DEJAVU.with_name("cmr10.ttf"): "Latin Modern Roman",
+}
+
+
+def test_accuracy_on_small_blurred_words_does_not_drop(identifier):
+    rng, words = random.Random(0), [word for word in " ".join(PROSE).split() if len(word) > 5]
+
+    def photographed(font):
+        image = line(
+            " ".join(rng.sample(words, 2)), font, rng.randint(16, 30), fill=(70, 50, 40), ground="wheat"
+        )
+        image = image.rotate(rng.uniform(-4, 4), Image.Resampling.BICUBIC, expand=True, fillcolor="wheat")
+        image.filter(ImageFilter.GaussianBlur(0.7)).save(encoded := io.BytesIO(), "JPEG", quality=45)
+        return encoded.getvalue()
+
+    pages = identifier.stream([photographed(font) for font in FACES for _ in range(10)])
+    firsts = [page.fonts[0].matches[0] for page in pages]
+    truths = [family for family in FACES.values() for _ in range(10)]
+    right = [truth in (match.family, *match.twins) for match, truth in zip(firsts, truths)]
+    # It is 92. Other processors round int8 sums differently, which may cost a few.
+    assert sum(right) >= 88
+    assert sum(match.confidence >= 0.8 and not own for match, own in zip(firsts, right)) <= 1
+
+
+def test_a_font_outside_the_catalogue_is_not_ok(identifier):
+    [font] = identifier.identify(line(PROSE[0], UNKNOWN))[0].fonts
+    assert font.status == "look-alikes" and font.matches[0].confidence < 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "script"),
+    [(RUSSIAN, "Cyrillic"), ("Ξεσκεπάζω την ψυχοφθόρα βδελυγμία", "Greek"), ("Жук", "Cyrillic")],
+)
+def test_other_scripts_get_answers_that_cover_them(identifier, text, script):
+    [font] = identifier.identify(line(text), top=10)[0].fonts
+    covering = {entry.family for entry in identifier.catalogue.candidates if entry.script == script}
+    assert (font.script, font.matches[0].family) == (script, "Roboto")
+    assert {match.family for match in font.matches} <= covering
+
+
+def test_a_script_that_the_recogniser_lacks_is_kept(identifier):
+    [font] = identifier.identify(line("םולש בוט רקוב", DEJAVU, 80))[0].fonts
+    assert (font.script, font.matches[0].family) == ("Hebrew", "DejaVu Sans")
+
+
+def test_one_family_in_two_scripts_is_one_font_and_an_unknown_script_is_flagged(identifier):
+    image = Image.new("L", (950, 330), "white")
+    write(image, RUSSIAN, SANS, 40, (30, 30))
+    write(image, PROSE[0], SANS, 40, (30, 130))
+    write(image, "Բարի լույս բոլորին այսօր", DEJAVU, 40, (30, 230))
+    roboto, armenian = identifier.identify(image)[0].fonts
+    assert (roboto.status, roboto.matches[0].family, len(roboto.regions)) == ("ok", "Roboto", 2)
+    assert (armenian.status, armenian.script) == ("other-script", None)
+    assert armenian.matches[0].confidence <= 0.05
+
+
+def test_a_commercial_font_has_its_maker_and_free_alternatives_everywhere(identifier, cli, tmp_path):
+    specimen = identifier.specimen(fontid.Match("Georgia", 400, False, 1))
+    Image.new("L", (specimen.width + 60, 100), "white").save(path := tmp_path / "a.png")
+    with Image.open(path) as image:
+        image.paste(specimen, (30, 30))
+        image.save(path)
+    best = identifier.identify(path)[0].fonts[0].matches[0]
+    assert (best.family, best.commercial, best.maker) == ("Georgia", True, "Microsoft")
+    assert len(best.free_alternatives) == 3 and best.free_alternatives[0] == "Gelasio"
+    for options in ([], [path], ["--format", "csv"], ["--rows", "page"], ["--report", tmp_path / "a.html"]):
+        assert "Gelasio" in cli("identify", path, *options).out
+    assert "Free: Gelasio" in (tmp_path / "a.html").read_text()
+
+
+def test_twins_and_clones_are_one_match(identifier):
+    drawn = identifier.specimen(fontid.Match("Nimbus Sans", 400, False, 1), PROSE[0])
+    image = Image.new("L", (drawn.width + 60, 100), "white")
+    image.paste(drawn, (30, 30))
+    first, *others = identifier.identify(image, top=20)[0].fonts[0].matches
+    design = {first.family, *first.twins}
+    assert {"Helvetica", "Nimbus Sans", "TeX Gyre Heros"} <= design
+    assert design.isdisjoint(match.family for match in others)
+
+
+def test_similar_takes_any_spelling_and_puts_clones_first(cli):
+    rows = cli("fonts", "similar", "hELVETICA", "--format", "jsonl", "--top", 7).pages
+    assert len(rows) == 7 and (rows[0]["family"], rows[0]["relation"]) == (
+        "Nimbus Sans",
+        "a clone of Helvetica",
+    )
+    assert "Jost" in cli("fonts", "similar", "futura").out
+    assert "Roboto " not in cli("fonts", "similar", "Roboto", "--top", 1).out.replace("Roboto C", "")
+    cli("fonts", "similar", "Futra").assert_one_line_error("did you mean Futura")
+
+
+def test_a_metric_twin_is_not_said_to_stand_in(identifier):
+    assert all(alternative.relation is None for alternative in identifier.similar("Calibri"))
+
+
+def test_everyday_fonts_lead_the_priors_and_copies_trail(identifier):
+    priors = {entry.name: entry.log_prior for entry in identifier.catalogue.candidates}
+    assert set(sorted(priors, key=priors.get)[-4:]) == {"Arial", "Times New Roman", "Calibri", "Helvetica"}
+    assert priors["Perun"] < priors["Univers"] - 4
+
+
+def test_every_class_has_a_picture_and_the_model_keeps_to_its_size(identifier):
+    for entry in identifier.catalogue.candidates[::7]:
+        drawn = identifier.specimen(fontid.Match(entry.family, 400, False, 1), script=entry.script)
+        assert drawn.getextrema()[0] < 200, entry.name
+    sizes = [path.stat().st_size for path in model_folder("default").iterdir()]
+    assert sum(sizes) < 60e6 and max(sizes) < 16 * 2**20
+    assert json.loads((model_folder("default") / "model.json").read_bytes())["format"] == 2
