@@ -105,10 +105,13 @@ def _runs(
         outwards = np.exp(1j * (np.angle(places[run[0]] - middle) + span / 2))
         crowd = int((abs(np.angle((beside - middle) / outwards)) < span / 2).sum())
         sag = radius * (1 - math.cos(span / 2))
+        scatter = abs(places[run] - middle).std() / size
         if (
-            len(run) >= max(thresholds.ARC_LETTERS, 3 * crowd)
+            scatter < thresholds.ARC_SCATTER * len(run)
+            and len(run) >= max(thresholds.ARC_LETTERS, 3 * crowd)
             and sag > thresholds.ARC_SAG * size
             and radius > 2 * size
+            and sizes[run].sum() > thresholds.ARC_FILL * span * radius
         ):
             centre, direction, length = middle + outwards * radius, outwards * 1j, span * radius + size
             place, heading = (np.array([value.real, value.imag]) for value in (centre, direction))

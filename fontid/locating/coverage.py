@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from fontid.arrays import Integers
+from fontid.arrays import Floats, Integers
 from fontid.geometry import Line
 from fontid.locating import thresholds
 
@@ -42,10 +42,14 @@ class Coverage:
 
     def explains(self, boxes: Integers) -> Integers:
         """For each box, whether its middle lies in a line that is at least about as tall."""
-        x, y = (
-            ((boxes[:, :2] + boxes[:, 2:]) // (2 * _CELL)).clip(0, np.array(self._heights.shape[::-1]) - 1).T
+        return np.asarray(
+            self.heights_at((boxes[:, :2] + boxes[:, 2:]) / 2) >= (boxes[:, 3] - boxes[:, 1]) / 2
         )
-        return np.asarray(self._heights[y, x] >= (boxes[:, 3] - boxes[:, 1]) / 2.0)
+
+    def heights_at(self, points: Floats) -> Integers:
+        """The height of the line that covers each point, or 0."""
+        x, y = (points // _CELL).astype(int).clip(0, np.array(self._heights.shape[::-1]) - 1).T
+        return np.asarray(self._heights[y, x])
 
     def _covered(self, outlines: list[Integers]) -> float:
         left, top, width, height = cv2.boundingRect(np.concatenate(outlines).clip(0))

@@ -45,7 +45,11 @@ def median_colour(colours: Floats | Pixels) -> Floats:
 
 
 def rim_colour(pixels: Pixels) -> list[float]:
-    return list(median_colour(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])).tolist())
+    """The corners count for much, since bold letters that are cut close fill most of the sides."""
+    corners = np.repeat(pixels[[0, 0, -1, -1], [0, -1, 0, -1]], sum(pixels.shape[:2]) // 3, 0)
+    return list(
+        median_colour(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1], corners])).tolist()
+    )
 
 
 def _mean_colour(colours: Floats) -> Floats:

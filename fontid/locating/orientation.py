@@ -16,11 +16,15 @@ from fontid.textline import TextLine
 from fontid.typefaces.scripts import script_of_letter
 
 _WITNESSES = 3
+# Length beyond this many heights makes a line no better a witness.
+_LONG = 8
 
 
 def is_mirrored(judge: Judge, recogniser: Recogniser, lines: list[TextLine]) -> bool:
     """The network half takes mirrored letters for upside-down ones, and the recogniser reads few of them."""
-    witnesses = sorted(lines, key=lambda line: -min(line.place.aspect, 8) * line.place.height)[:_WITNESSES]
+    witnesses = sorted(lines, key=lambda line: -min(line.place.aspect, _LONG) * line.place.height)[
+        :_WITNESSES
+    ]
 
     def doubt(seen: list[TextLine]) -> float:
         return float(
@@ -56,21 +60,17 @@ def with_columns_stacked(
         fitted = line if line.fitted else tighten(pixels, line)
         return replace(fitted if fitted.direction[1] > 0 else fitted.turned(), stacked=True)
 
-    def characters(line: Line) -> int:
-        seen = recognise(recogniser, judge.strip(pixels, line))
-        return sum(
-            clarity > thresholds.VERY_CLEAR
-            and script_of_letter(letter) in ("Chinese", "Japanese")
-            and letter not in "一二三十口"
-            for letter, clarity in zip(seen.text, seen.clarity)
-        )
-
     if not (columns := list(filter(is_column, lines))):
         return lines
-    witness = stacked(max(columns, key=lambda line: min(line.aspect, 8) * line.height))
-    count, lying = characters(witness), replace(witness, stacked=False)
-    if count < max(2, min(witness.aspect, thresholds.RECOGNISED_ASPECT) / 3) or count < max(
-        map(characters, (lying, lying.turned()))
-    ):
+    witness = stacked(max(columns, key=lambda line: min(line.aspect, _LONG) * line.height))
+    witness = witness.stretch(-1, min(2 * _LONG / witness.aspect - 1, 1))
+    lying = judge.strip(pixels, replace(witness, stacked=False))
+    # The recogniser reads characters whichever way they lie, so the network must say which way is upright.
+    seen = judge.read_strips([judge.strip(pixels, witness), lying, lying[::-1, ::-1].copy()], [witness] * 3)
+    if max(seen, key=lambda line: line.shows(Content.TEXT)) is not seen[0]:
+        return lines
+    text, clarity = recognise(recogniser, seen[0].strip)
+    characters = [script_of_letter(letter) in ("Chinese", "Japanese") for letter in text]
+    if np.count_nonzero(clarity[characters] > thresholds.CLEAR) < max(2, len(text) / 2):
         return lines
     return [stacked(line) if is_column(line) else line for line in lines]

@@ -107,7 +107,7 @@ class _Rows(NamedTuple):
     skew: float
     aspects: Floats
     counts: Integers
-    # Whether each is one level line, clear of texture.
+    # Whether each is one level line, crisp and clear of texture.
     sound: Integers
     # Each mark's row, or -1.
     of_marks: Integers
@@ -116,7 +116,7 @@ class _Rows(NamedTuple):
     def link(cls, marks: Marks, gap: float, skewed: bool = True) -> "_Rows | None":
         heights = marks.boxes[:, 3] - marks.boxes[:, 1]
         chosen = (heights >= thresholds.SMALLEST_MARK) & (heights <= thresholds.TALLEST_ROW_MARK)
-        boxes, quiet = marks.boxes[chosen], marks.quiet_rows[chosen]
+        boxes, quiet = marks.boxes[chosen], (marks.quiet_rows & marks.crisp)[chosen]
         if len(boxes) < thresholds.FEWEST_LONG_ROWS:
             return None
         skew = _skew(boxes[quiet]) if skewed else 0.0
@@ -172,19 +172,26 @@ def _linked(boxes: Floats, gap: float) -> Integers:
     order = np.argsort(boxes[:, 0], kind="stable")
     spans = (boxes[order] - boxes[:, 1].min() * np.array([0, 1, 0, 1])).round().astype(int).tolist()
     last: list[tuple[int, int, int] | None] = [None] * (max(span[3] for span in spans) + 1)
-    numbers, tallest = [], list[int]()
+    numbers, tallest, ratio = [], list[int](), thresholds.HEIGHT_RATIO
     for left, top, right, bottom in spans:
         height = bottom - top
+        number = -1
         for probe in _PROBES:
             if neighbour := last[top + int(probe * height)]:
-                number, end, other = neighbour
-                alike = other < thresholds.HEIGHT_RATIO * height and height < thresholds.HEIGHT_RATIO * other
-                if alike and left - end < gap * max(height, tallest[number]):
-                    tallest[number], right = max(height, tallest[number]), max(right, end)
-                    break
-        else:
+                row, end, other = neighbour
+                alike = other < ratio * height and height < ratio * tallest[row]
+                # A broken letter's crumbs form rows too, so the tallest row in reach is the line.
+                if (
+                    alike
+                    and left - end < gap * max(height, tallest[row])
+                    and (number < 0 or tallest[row] > tallest[number])
+                ):
+                    number, right = row, max(right, end)
+        if number < 0:
             number = len(tallest)
             tallest.append(height)
+        elif height > tallest[number]:
+            tallest[number] = height
         last[top:bottom] = [(number, right, height)] * height
         numbers.append(number)
     return np.array(numbers)[np.argsort(order)]

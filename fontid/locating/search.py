@@ -51,8 +51,16 @@ def find_lines(
         yield _with_the_rest(detector, pixels, marks, rows, scale)
     if thresholds.ONE_LINE_ASPECTS[0] < area.shape[1] / area.shape[0] < thresholds.ONE_LINE_ASPECTS[1]:
         lines = _detect(detector, pixels, whole._replace(scale=thresholds.LARGE_AIM / len(area)))
-        if len(lines) == 1 and lines[0].height > 0.6 * height and lines[0].length > 0.7 * width:
-            yield _with_arcs(pixels, lines)
+        tall, long = np.multiply(thresholds.ONE_LINE_FILL, (height, width))
+        if sum(line.length for line in lines) > long and all(line.height > tall for line in lines):
+            # The detector breaks up a logo, and leaves no room around one that is cut close.
+            whole_ink = replace(
+                upright_line(*ink),
+                certainty=lines[0].certainty,
+                fitted=min(line.height for line in lines) > len(pixels),
+            )
+            lines = lines if len(lines) == 1 else [whole_ink]
+            yield _with_the_rest(detector, pixels, marks, _with_arcs(pixels, lines))
 
     text_map = detector.text_map(area, scale)
     lines = _on_page(trace_lines(text_map), whole._replace(scale=scale))
@@ -69,7 +77,7 @@ def find_lines(
     if not persist:
         return
     closer = _scale_for(area, thresholds.LAST_LOOK_PIXELS)
-    for other in [closer] * (closer > 1.2 * scale) + [scale / 4]:
+    for other in [closer] * (closer > thresholds.WORTH_A_LOOK * scale) + [scale / 4]:
         yield [replace(line, certainty=0) for line in _detect(detector, pixels, whole._replace(scale=other))]
     yield _with_arcs(pixels, [upright_line(*ink)])
 
@@ -102,7 +110,7 @@ def _at_better_scale(
     scale = min(thresholds.CLOSER * whole.scale, 1.0)
     if (
         not lines
-        or scale < 1.2 * whole.scale
+        or scale < thresholds.WORTH_A_LOOK * whole.scale
         or not (usual < thresholds.TOO_SMALL or (hesitates and usual < thresholds.LARGE_AIM / 2))
     ):
         return _with_arcs(pixels, lines)
@@ -153,7 +161,25 @@ def _with_the_rest(
         wanted &= marks.crisp | (heights >= 2 * thresholds.SMALLEST_MARK)
     patches = patches_around(marks.boxes[wanted], pixels.shape, least_scale)
     found = [line for patch in patches for line in _detect(detector, pixels, patch)]
-    return lines + coverage.distinct(_with_arcs(pixels, sorted(found, key=lambda line: -line.area)))
+    found = coverage.distinct(_with_arcs(pixels, sorted(found, key=lambda line: -line.area)))
+    return _without_fragments(lines + found, pixels.shape) if found else lines
+
+
+def _without_fragments(lines: list[Line], shape: tuple[int, ...]) -> list[Line]:
+    """Parts of a headline's letters pass for small words."""
+    headlines = Coverage(shape)
+    sure = (
+        line
+        for line in lines
+        if line.certainty > thresholds.PLAIN_CERTAINTY and line.aspect > thresholds.LONG_ROW
+    )
+    headlines.distinct([line for line in sure if line.height > thresholds.TALLEST_ROW_MARK], keep_all=True)
+    around = headlines.heights_at(np.array([line.centre for line in lines]))
+    return [
+        line
+        for line, height in zip(lines, around)
+        if line.aspect > thresholds.LONG_ROW or line.height > height / 2
+    ]
 
 
 def _scale_for(pixels: Pixels, budget: int = thresholds.OVERVIEW_PIXELS) -> float:

@@ -53,6 +53,10 @@ CORE_GROWTH = 1.5
 DIRECTED = 2.6
 # A picture in this range of aspects may be one cropped line, which a very small look confirms.
 ONE_LINE_ASPECTS = (1.8, 40)
+# It is, if what that look finds fills these shares of the ink's height and width.
+ONE_LINE_FILL = (0.6, 0.7)
+# A look at less than this many times the last one's scale shows nothing new.
+WORTH_A_LOOK = 1.2
 # Unexplained marks earn a closer look where they are together this many of their heights wide.
 PATCH_WIDTH = 2.5
 # Two findings are the same text if this share of the one lies inside the other.
@@ -72,6 +76,10 @@ SMALLEST_ARC, ARC_ASPECT = 60, 8
 ARC_LETTERS, ON_ARC, ARC_SIZES = 6, 0.25, 0.45
 # The widest gap within one, and the least sag: a gentler curve is followed by the line's own fitting.
 ARC_GAP, ARC_SAG = 2.8, 0.7
+# Its letters fill at least this share of it, unlike flourishes that happen to lie on a circle.
+ARC_FILL = 0.6
+# Any few shapes lie near some circle, so the letters may scatter about it only by this much for each of them.
+ARC_SCATTER = 0.016
 
 # Judging, by the small network's probabilities.
 # A line is tried the other way up above the first; above the second if the page's way up is known.
@@ -93,8 +101,8 @@ TRUSTED_HEIGHT = 1.5
 
 # Lines whose way up is in this much doubt may be mirrored, if flipping leaves this many times less.
 MIRROR_DOUBT, MIRROR_GAIN = 0.02, 5
-# The pitch of a column's characters, in its widths.
-COLUMN_PITCHES = (0.95, 1.5)
+# The pitch of a column's characters, in its widths, which may take in the rules beside it.
+COLUMN_PITCHES = (0.6, 1.5)
 
 # Lifting letters off a picture.
 # Below this height, strokes are too thin to show the ink's own colour.

@@ -27,7 +27,7 @@ def verified(recogniser: Recogniser, pixels: Pixels, lines: list[TextLine]) -> l
         if line.place.certainty > thresholds.PLAIN_CERTAINTY:
             limit = (
                 thresholds.DOUBTFUL
-                if line.place.aspect > _LETTER_ASPECT
+                if line.place.aspect > _LETTER_ASPECT and line.place.height > thresholds.SMALLEST_MARK
                 else thresholds.DOUBTFUL_IF_UNCERTAIN
             )
         else:
@@ -81,6 +81,13 @@ def _sees_characters(recogniser: Recogniser, pixels: Pixels, line: TextLine, may
         # Nearly any shape resembles some Chinese character.
         believed = letters[0].isascii() or line.shows(Content.NO_TEXT) < thresholds.DOUBTFUL_IF_UNCERTAIN
         believed &= may_be_one and line.shows(Content.NO_TEXT) < thresholds.LONE_NO_TEXT
+        if (
+            believed
+            and line.place.certainty
+            and seen.clear_letters(thresholds.VERY_CLEAR)
+            and line.shows(Content.TEXT) > thresholds.PLAIN
+        ):
+            return True
         return believed and bool(seen.clear_letters(thresholds.FAINT)) and _stands_alone(pixels, line.place)
     # A guess of ours needs more to show for it than a find of the detector's.
     return seen.clear_letters(thresholds.CLEAR) >= max(2 if line.place.certainty else 3, len(letters) / 2)

@@ -50,7 +50,9 @@ class Catalogue:
             self.candidates[number] = entry._replace(styles=tuple(sorted({*entry.styles, face.style})))
             self.added_faces.setdefault(number, []).append(face)
             owners += [number] * len(rows)
-        embeddings = np.concatenate([rows for _, _, rows in added])
+        embeddings = np.concatenate(
+            [rows * (thresholds.PICTURE_REACH if face.is_picture else 1) for face, _, rows in added]
+        )
         centres = np.zeros((len(self.candidates), embeddings.shape[1]), np.float32)
         np.add.at(centres, owners, embeddings)
         centres[: self.built_in] = self.references.centres
@@ -89,6 +91,13 @@ class Catalogue:
     def nearness(self, evidence: Evidence) -> Floats:
         """The windows' mean cosine to each candidate's nearest reference."""
         return np.maximum(self._nearness(self.references, evidence), self._nearness(self._added, evidence))
+
+    def reach(self, number: int) -> float:
+        """The cosine at which clean text in a built-in class lies from the class's centre."""
+        assert self.references is not None
+        embeddings, owners, centres = self.references
+        own = embeddings[owners == number]
+        return float((own @ centres[number]).mean()) if len(own) else 0.0
 
     def _nearness(self, references: References | None, evidence: Evidence) -> Floats:
         nearness = np.full(len(self.candidates), -1, np.float32)

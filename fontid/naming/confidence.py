@@ -39,6 +39,8 @@ def catalogue_clues(catalogue: Catalogue, calibration: Calibration, evidence: Ev
         "bias": 1,
         "closeness": cosines[design].max(),
         "lead": cosines[design].max() - cosines.max(where=~design, initial=-1),
+        # A class that has near neighbours leans away from them, and its own letters never come very close.
+        "reach": catalogue.reach(int(evidence.scores.argmax())),
         "agreement": agreement,
         "brevity": 1 / evidence.windows,
         # Damage puts known fonts far from their references too, but then it puts them far from every font's.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Quad, softmax
+from fontid.arrays import Quad, log_sum_exp, softmax
 from fontid.model.network import Network
 from fontid.model.traits import Content
 from fontid.naming import pieces, thresholds
@@ -60,7 +60,7 @@ class Namer:
     def texts(self, lines: list[TextLine]) -> list[TextLine]:
         """Return the plainest rendering of each line that is text."""
         return [
-            _plainest(line)
+            self._plainest(line)
             for line in lines
             if not line.illegible
             or any(map(self._is_surely_text, (line, *line.alternatives) if line.place.certainty else [line]))
@@ -93,6 +93,17 @@ class Namer:
         if foreign:
             families.append((groups[-1:], self._ranker.rank(groups[-1].evidence, top, in_other_script=True)))
         return [text for members, ranking in families for text in self._styles(members, ranking, top)]
+
+    def _plainest(self, line: TextLine) -> TextLine:
+        """With the priors, or a rendering that failed would win as some rare, distressed font."""
+
+        def likelihood(own: TextLine) -> float:
+            return float(log_sum_exp(own.readings.scores.mean(0) + self._small_catalogue.log_priors))
+
+        if not line.alternatives:
+            return line
+        best, *others = sorted((line, *line.alternatives), key=likelihood, reverse=True)
+        return replace(best, alternatives=tuple(others))
 
     def _is_surely_text(self, line: TextLine) -> bool:
         """Though the recogniser, which lacks most scripts, saw no characters."""
@@ -175,15 +186,6 @@ class Namer:
                 NamedText(_outlines(style.pieces), area, matches, status, ranking.script, pieces=own)
             )
         return named
-
-
-def _plainest(line: TextLine) -> TextLine:
-    if not line.alternatives:
-        return line
-    best, *others = sorted(
-        (line, *line.alternatives), key=lambda own: -float(own.readings.scores.mean(0).max())
-    )
-    return replace(best, alternatives=tuple(others))
 
 
 def _pooled(groups: list[_Group]) -> Evidence:

@@ -65,6 +65,9 @@ POPULARITY_IN_LIKENESS = 0.03
 ADDED_POPULARITY = 0.9
 # The built-in candidates that they are compared with.
 ADDED_RIVALS = 3
+# A line of a picture has fewer letters than a file's probes, so other text lies further from it by this
+# factor.
+PICTURE_REACH = 1.1
 
 # Samples: their length in line heights, the squeeze that the recogniser still reads well, and the mean
 # probability of their characters, below which they are not shown.

@@ -55,7 +55,7 @@ class Alphabet(dict[str, Letter]):
         return compose(inked) if inked and lacking <= len(wanted) / 4 else None
 
     def to_bytes(self) -> bytes:
-        """A count, each letter's metrics, and the letters side by side, transposed because that packs better."""
+        """A count, each letter's metrics, and the letters side by side, transposed to pack better."""
         bitmaps = [letter.bitmap for letter in self.values()]
         metrics = [
             (ord(character), *bitmap.coverage.shape, bitmap.left, bitmap.top, round(advance * _STEPS))
