@@ -1,6 +1,6 @@
 """Time fontid beside the baseline in one run, and print the table in docs/speed.md. Needs Linux or macOS.
 
-    python benchmarks/speed.py POSTER SCANS [--explor FOLDER] [--repeats 5]
+    python benchmarks/speed.py POSTER SCANS DOCUMENTS [--explor FOLDER] [--repeats 5]
 
 With --explor, training is timed too, which takes 15 minutes or more.
 """
@@ -46,11 +46,16 @@ def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def against_baseline(work, path, repeats):
-    seconds, memory, cores = timed([*FONTID, "identify", path], repeats)
+def against_baseline(work, path, repeats, *variants):
+    """Each variant is further options for fontid."""
     their_seconds, their_memory, _ = timed([*BASELINE, path], repeats)
-    ours = f"{seconds:.2f} s, {memory:.0f} MB, {cores:.1f} cores busy"
-    row(work, ours, f"{their_seconds:.1f} s, {their_memory:.0f} MB", f"{their_seconds / seconds:.1f}× faster")
+    for options in ([], *variants):
+        seconds, memory, cores = timed([*FONTID, "identify", path, *options], repeats)
+        ours, theirs = (
+            f"{seconds:.2f} s, {memory:.0f} MB, {cores:.1f} cores busy",
+            f"{their_seconds:.1f} s, {their_memory:.0f} MB",
+        )
+        row(" ".join([work, *options]), ours, theirs, f"{their_seconds / seconds:.1f}× faster")
 
 
 def resized(source, megapixels, path, mode="RGB"):
@@ -126,6 +131,7 @@ def main():
     )
     parser.add_argument("poster", type=Path)
     parser.add_argument("scans", type=Path)
+    parser.add_argument("documents", type=Path)
     parser.add_argument("--explor", type=Path)
     parser.add_argument("--repeats", type=int, default=5)
     args = parser.parse_args()
@@ -134,7 +140,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         against_baseline("One poster, whole process", args.poster, args.repeats)
-        against_baseline("The folder of scans", args.scans, 1)
+        against_baseline("The folder of scans", args.scans, 1, ["--format", "jsonl"])
+        against_baseline("The folder of documents", args.documents, 1, ["--format", "jsonl"], ["--words"])
         large_inputs(args.poster, args.scans, scratch, args.repeats)
         word = subprocess.check_output([sys.executable, "-c", WARM_WORD, HERE.parent / "examples/word.png"])
         row("A cropped word, warm `Identifier`", f"{1000 * float(word):.0f} ms", "", "")

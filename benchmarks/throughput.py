@@ -72,7 +72,7 @@ def measure(data, seconds, device):
             job = (source.spec, len(source.classes), recipe.batch_size, hardware.device, seconds)
             plain = pool.apply(plain_rate, job)
 
-        network = HENet(recipe.architecture(source), source.spec, len(source.classes))
+        network = HENet(recipe.architecture, source.spec, len(source.classes))
         trainer = Trainer(network, source, RunState(recipe, ""), hardware, Path(folder))
         stopwatch = Stopwatch(seconds)
         with contextlib.suppress(TimeoutError):

@@ -1,7 +1,8 @@
-"""Run fontid on poster.jpg, and photograph its table and its report for the README. Needs Chromium."""
+"""Run fontid on poster.jpg, and photograph its table and its page for the README. Needs Chromium."""
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -15,14 +16,13 @@ from rich.text import Text
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = "fontid identify examples/poster.jpg --top 2"
 FRAME = """<body style="margin:0"><div style="display:flex;width:max-content;background:{background}">
-<img src="%s" style="height:470px"><pre style="margin:auto 22px;color:{foreground};
+<img src="%s" style="height:520px"><pre style="margin:auto 22px;color:{foreground};
 font:13px/1.3 'DejaVu Sans Mono',monospace">{code}</pre></div>"""
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-    report, run = Path(folder, "report.html"), Path(folder, "run.html")
+    run = Path(folder, "run.html")
     terminal = os.environ | {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "72", "FONTID_HOME": folder}
     output = subprocess.check_output(COMMAND.split(), cwd=ROOT, env=terminal, text=True)
-    subprocess.run([*COMMAND.split()[:-1], "3", "--report", report], cwd=ROOT, env=terminal, check=True)
     console = Console(record=True, width=72, file=io.StringIO())
     console.print(Text.from_ansi(f"$ {COMMAND}\n{output}"))
     frame = FRAME % (ROOT / "examples/poster.jpg").as_uri()
@@ -32,5 +32,13 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     page = browser.new_page(viewport={"width": 1100, "height": 800}, device_scale_factor=1.5)
     page.goto(run.as_uri())
     page.locator("div").screenshot(path=ROOT / "docs/run.jpg", quality=88)
-    page.goto(report.as_uri())
-    page.screenshot(path=ROOT / "docs/report.jpg", quality=85)
+
+    with subprocess.Popen(
+        ["fontid", "serve", "--no-browser"], stdout=subprocess.PIPE, text=True, env=terminal
+    ) as server:
+        page.goto(re.search(r"http\S+", server.stdout.readline())[0])
+        page.set_input_files("#file", ROOT / "examples/poster.jpg")
+        page.locator("figure .number").last.click()
+        page.wait_for_load_state("networkidle")
+        page.screenshot(path=ROOT / "docs/page.jpg", quality=85, full_page=True)
+        server.terminate()

@@ -27,4 +27,4 @@ def softmax(values: Floats) -> Floats:
 
 
 def unit_length(vectors: Floats) -> Floats:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))
+    return np.asarray(vectors * (np.einsum("...i,...i", vectors, vectors)[..., None] + 1e-24) ** -0.5)

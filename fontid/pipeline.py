@@ -16,7 +16,8 @@ from fontid.naming.catalogue import Catalogue
 from fontid.naming.declared import declared_fonts
 from fontid.naming.namer import NamedText, Namer
 from fontid.naming.ranking import Ranker
-from fontid.naming.samples import read_sample
+from fontid.naming.samples import read_sample, without_ornaments
+from fontid.naming.selection import plainest_texts
 from fontid.results import Font, Region
 from fontid.textline import TextLine
 
@@ -48,22 +49,24 @@ class Pipeline:
         self.locator = Locator(Judge(small, fine), threads)
         self.namer = Namer(small, small_catalogue, large, ranker)
         self._catalogue, self._networks = ranker.catalogue, (small, large)
+        self._small_catalogue = small_catalogue
 
     def open(self) -> None:
         """Open every network now, so that the first page does not wait for them."""
-        for owner in (*self._networks, self.locator.detector, self.locator.recogniser):
+        for owner in (*self._networks, self.locator.recogniser, self.locator.detector):
             owner.session()
 
     def fonts(self, raster: Raster, options: Options) -> tuple[tuple[Font, ...], tuple[str, ...]]:
         """Return a page's fonts and its warnings."""
         warnings = list(raster.warnings)
         lines, scale, origin = self.lines(raster, options.box, warnings)
+        named = self.namer.name(lines, options.top, options.words) if lines else []
         texts = [
             text._replace(
                 outlines=[(corners + origin) * scale for corners in text.outlines],
                 area=text.area * scale.prod(),
             )
-            for text in (self.namer.name(lines, options.top, options.words) if lines else [])
+            for text in without_ornaments(self.locator.recogniser, named)
         ]
         if options.samples:
             texts = [text._replace(sample=read_sample(self.locator.recogniser, text)) for text in texts]
@@ -85,7 +88,8 @@ class Pipeline:
         pixels = raster.pixels[start[1] : end[1], start[0] : end[0]]
         # Beside text that a PDF declares, pictures are seldom worth a desperate search.
         attempts = self.locator.attempts(pixels, warnings, persist=not raster.declared) if pixels.size else []
-        return next(filter(None, map(self.namer.texts, attempts)), []), scale, start
+        texts = (plainest_texts(lines, self._small_catalogue) for lines in attempts)
+        return next(filter(None, texts), []), scale, start
 
 
 def _touches(corners: Quad, box: Box) -> bool:

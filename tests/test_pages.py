@@ -66,15 +66,17 @@ def test_small_print_under_a_large_heading(identifier, size, small, lines):
 
 
 @pytest.mark.parametrize("angle", [0, 90, 180, 270])
-@pytest.mark.parametrize("ruled", [False, True])
-def test_a_table_has_level_cells_in_two_weights_at_any_turn(identifier, angle, ruled):
+@pytest.mark.parametrize("rules", [0, 1, 3])
+def test_a_table_has_level_cells_in_two_weights_at_any_turn(identifier, angle, rules):
     image, rng = Image.new("L", (800, 720), "white"), np.random.default_rng(0)
     for row in range(20):
         write(image, " ".join(PROSE[row % 6].split()[:2]), SANS_BOLD, 22, (30, 25 + 33 * row))
         for left in (330, 480, 630):
             write(image, f"{rng.uniform(1000, 9999):,.2f}", SANS, 22, (left, 25 + 33 * row))
-            if ruled:
-                ImageDraw.Draw(image).rectangle((left - 6, 21 + 33 * row, left + 144, 54 + 33 * row), None, 0)
+            if rules:
+                ImageDraw.Draw(image).rectangle(
+                    (left - 6, 21 + 33 * row, left + 144, 54 + 33 * row), None, 0, rules
+                )
     fonts = identifier.identify(image.rotate(angle, expand=True))[0].fonts
     found = {(font.matches[0].family, font.matches[0].style): len(font.regions) for font in fonts}
     assert found == {(ROBOTO, "Regular"): 60, (ROBOTO, "Bold"): 20}

@@ -1,11 +1,14 @@
 """What a PDF says of its fonts counts, and the rest goes by its pixels."""
 
+import io
+
 import cv2
 import numpy as np
 import pytest
 from drawing import HAND, PROSE, SANS, SERIF, line
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from pdfs import pdf, text
 
 from fontid.typefaces.names import parse_postscript_name
@@ -117,3 +120,18 @@ def test_small_print_on_a_turned_a0_drawing(identifier):
     content += text("Harbour Notes", "F2", 200, (300, 1800))
     data = pdf(content, [("F1", SANS), ("F2", HAND)], size=(3370, 2384), page="/Rotate 90")
     assert [found[0] for found in answers(identifier, data)] == ["Amatic SC", "Roboto"]
+
+
+def test_a_font_that_draws_its_own_glyphs_is_no_substitute(identifier):
+    figure = Figure(figsize=(6, 1))
+    figure.text(0.05, 0.4, PROSE[0], size=14)
+    figure.savefig(file := io.BytesIO(), format="pdf")
+    assert answers(identifier, file.getvalue()) == [("DejaVu Sans", "Regular", "pdf")]
+    [page] = identifier.identify(
+        file.getvalue().replace(b"/BaseFont", b"/BaseName").replace(b"/FontName", b"/FontNick")
+    )
+    assert (page.warnings, page.fonts[0].matches[0].family, page.fonts[0].matches[0].source) == (
+        (),
+        "DejaVu Sans",
+        "pixels",
+    )

@@ -82,6 +82,9 @@ class PageObjects:
             raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
             name, embedded = buffer.value.decode(errors="replace"), raw.FPDFFont_GetIsEmbedded(font) == 1
             face = parse_postscript_name(name)
+            # A Type 3 font is not called embedded, but draws its own glyphs and so gets no substitute's data.
+            raw.FPDFFont_GetFontData(font, None, 0, size := ctypes.c_size_t())
+            embedded |= not size.value
             self.has_substitutes |= not (face or embedded or is_symbol_font(name))
             self._fonts[address] = (
                 NamedText(None, embedded)

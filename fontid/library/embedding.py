@@ -80,7 +80,7 @@ def stored_strip(face: AddedFace) -> Pixels:
         return np.asarray(picture)
 
 
-def _picture_windows(face: AddedFace, network: Network) -> Pixels:
+def _picture_windows(face: AddedFace, network: Network) -> list[Pixels]:
     strip = stored_strip(face)
     return cover(resized(strip, network.input.height / len(strip)), network.input.width, density=2).pixels
 

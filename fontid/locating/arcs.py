@@ -12,6 +12,7 @@ import numpy as np
 from fontid.arrays import Floats, Pixels
 from fontid.geometry import Line
 from fontid.locating import thresholds
+from fontid.locating.marks import Marks
 from fontid.scaling import resized
 
 _SIDE, _MOST_LETTERS, _TRIALS, _BEST_TRIALS = 700, 160, 400, 4
@@ -19,11 +20,19 @@ _SIDE, _MOST_LETTERS, _TRIALS, _BEST_TRIALS = 700, 160, 400, 4
 _LOOSE = 1.35
 
 
-def may_be_arc(line: Line) -> bool:
-    """A thick blob, or a clear sag."""
-    sag = abs(line.bend[2]) if line.bend[2:] else 0
-    thick = line.height >= thresholds.SMALLEST_ARC and 1 < line.aspect < thresholds.ARC_ASPECT
-    return thick or sag > line.height / 2
+def may_be_arc(line: Line, marks: Marks) -> bool:
+    """A clear sag, or a thick blob that no row of tall letters fills."""
+    if line.bend[2:] and abs(line.bend[2]) > line.height / 2:
+        return True
+    if line.height < thresholds.SMALLEST_ARC or not 1 < line.aspect < thresholds.ARC_ASPECT:
+        return False
+    offsets = (marks.boxes[:, :2] + marks.boxes[:, 2:]) / 2 - line.centre
+    widths, heights = (marks.boxes[:, 2:] - marks.boxes[:, :2]).T
+    inside = (abs(offsets @ line.direction) < line.length / 2) & (
+        abs(offsets @ line.normal) < line.height / 4
+    )
+    tall = (heights > thresholds.ROW_LETTER * line.height) & (heights < 1.5 * line.height)
+    return bool(widths[inside & tall].sum() < thresholds.ARC_FILL * line.length)
 
 
 def arcs_around(pixels: Pixels, line: Line) -> list[Line]:

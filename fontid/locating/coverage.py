@@ -28,7 +28,7 @@ class Coverage:
             # The detector's boxes are loose, and overlap their neighbours.
             body = line if line.fitted else replace(line, height=0.7 * line.height)
             outlines = [(corners / _CELL).astype(np.int32) for corners in body.outlines()]
-            if keep_all or self._covered(outlines) < thresholds.SAME_TEXT:
+            if keep_all or not self._is_known(outlines, line.height):
                 kept.append(line)
                 roomy = replace(
                     body, length=body.length + 2 * body.height, height=body.height * (1 + 2 * _REACH)
@@ -51,12 +51,14 @@ class Coverage:
         x, y = (points // _CELL).astype(int).clip(0, np.array(self._heights.shape[::-1]) - 1).T
         return np.asarray(self._heights[y, x])
 
-    def _covered(self, outlines: list[Integers]) -> float:
+    def _is_known(self, outlines: list[Integers], tall: float) -> bool:
         left, top, width, height = cv2.boundingRect(np.concatenate(outlines).clip(0))
         known = self._bodies[top : top + height, left : left + width]
         if not known.any():
-            return 0.0
+            return False
         own = np.zeros(known.shape, np.uint8)
         for outline in outlines:
             cv2.fillConvexPoly(own, outline - np.array([left, top], np.int32), 1)
-        return cv2.countNonZero(own & known) / max(cv2.countNonZero(own), 1)
+        heights = self._heights[top : top + height, left : left + width][(own & known) > 0]
+        smaller = len(heights) > 0 and heights.mean() < tall / 2
+        return len(heights) > (thresholds.BLOCK if smaller else thresholds.SAME_TEXT) * cv2.countNonZero(own)

@@ -27,7 +27,8 @@ class Marks(NamedTuple):
 
     def quarter_turned(self, width: int) -> "Marks":
         """The marks when their image, which is `width` wide, is turned anticlockwise."""
-        left, top, right, bottom = self.boxes.T
+        # Outlines reach one pixel further right and down than the ink does, and must again once turned.
+        left, top, right, bottom = (self.boxes - np.array([1, 0, 1, 0])).T
         return Marks(
             np.stack([top, width - right, bottom, width - left], 1),
             self.quiet_columns,
@@ -54,19 +55,9 @@ def _marks_in(pixels: Pixels) -> Marks:
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     edges = cv2.threshold(steps, thresholds.EDGE, 1, cv2.THRESH_BINARY)[1]
     labels, stats = components(edges)
-    widths, heights, areas = stats[:, 2:].T
-    frames = (np.maximum(widths, heights) > thresholds.FRAME_LENGTH) & (
-        areas < thresholds.FRAME_FILL * widths * heights
-    )
-    found = [stats[~frames]]
-    for index in np.flatnonzero(frames).tolist():
-        left, top, width, height, _ = stats[index].tolist()
-        frame = (labels[top : top + height, left : left + width] == index + 1).view(np.uint8)
-        found.append(_off_the_rules(frame) + [left, top, 0, 0, 0])  # noqa: RUF005
-    boxes = np.concatenate(found)[:, :4].astype(np.int64)
-    boxes = boxes[boxes[:, 2:].max(1) >= thresholds.SMALLEST_MARK]
-    boxes[:, 2:] += boxes[:, :2]
-    boxes = boxes[~(_are_bars(grey, boxes) | _are_bars(grey.T, boxes[:, [1, 0, 3, 2]]))]
+    if _erase_rules(grey, edges, labels, stats):
+        _, stats = components(edges)
+    boxes = _boxes(stats[stats[:, 2:4].max(1) >= thresholds.SMALLEST_MARK])
     sums = cv2.integral(edges)
     faint = cv2.integral(cv2.threshold(steps, thresholds.EDGE // 2, 1, cv2.THRESH_BINARY)[1])
     crisp = _count(faint, *boxes.T) < thresholds.BLURRED * _count(sums, *boxes.T)
@@ -88,13 +79,43 @@ def _are_bars(grey: Pixels, boxes: Integers) -> Integers:
     )
 
 
-def _off_the_rules(frame: Pixels) -> Integers:
-    """Return the components that are left of a frame without its straight lines."""
-    across, down = (
-        cv2.morphologyEx(frame, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
-        for shape in ((1, thresholds.RULE_LENGTH), (thresholds.RULE_LENGTH, 1))
+def _boxes(stats: Integers) -> Integers:
+    return np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
+
+
+def _erase_rules(grey: Pixels, edges: Pixels, labels: Integers, stats: Integers) -> bool:
+    """Take bars, grids and cells out of `edges`, since letters crowd and touch them.
+
+    Return if there were any.
+    """
+    left, top, right, bottom = (boxes := _boxes(stats)).T
+    widths, heights, areas = stats[:, 2:].T
+    sums, inset = cv2.integral(edges), np.minimum(np.minimum(widths, heights), 2)
+    cells = np.minimum(widths, heights) > thresholds.SMALLEST_CELL
+    for side in ((left, top, right, top + inset), (left, bottom - inset, right, bottom)):
+        cells &= _count(sums, *side) >= widths
+    for side in ((left, top, left + inset, bottom), (right - inset, top, right, bottom)):
+        cells &= _count(sums, *side) >= heights
+    cells &= np.maximum(widths, heights) > 2 * thresholds.SMALLEST_CELL
+    frames = (cells | (np.maximum(widths, heights) > thresholds.FRAME_LENGTH)) & (
+        areas < thresholds.FRAME_FILL * widths * heights
     )
-    return components(cv2.subtract(frame, cv2.bitwise_or(across, down)))[1]
+    bars = _are_bars(grey, boxes) | _are_bars(grey.T, boxes[:, [1, 0, 3, 2]])
+    erased = False
+    for index in np.flatnonzero(frames | bars).tolist():
+        area = np.s_[top[index] : bottom[index], left[index] : right[index]]
+        own = rules = (labels[area] == index + 1).view(np.uint8)
+        if not bars[index]:
+            down, across = (min(side * 3 // 4, thresholds.RULE_LENGTH) | 1 for side in own.shape)
+            level, upright = (
+                cv2.morphologyEx(own, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
+                for shape in ((1, across), (down, 1))
+            )
+            rules = cv2.bitwise_or(level, upright)
+        if cv2.countNonZero(rules) > thresholds.RULED * areas[index]:
+            edges[area] -= rules
+            erased = True
+    return erased
 
 
 def _quiet(sums: Integers, boxes: Integers) -> Integers:

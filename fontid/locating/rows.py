@@ -86,7 +86,7 @@ def printed_rows(marks: Marks, width: int) -> list[Line]:
         chosen = np.flatnonzero(
             lying.sound
             & (lying.aspects >= thresholds.SIDEWAYS_ROW)
-            & (lying.counts > thresholds.SIDEWAYS_ROW)
+            & (lying.fills > thresholds.SIDEWAYS_FILL)
         )
         sideways = [lying.line(number).quarter_turned(width) for number in chosen.tolist()]
         taken = rows.of_marks[loose[np.isin(lying.of_marks, chosen)]]
@@ -106,7 +106,8 @@ class _Rows(NamedTuple):
     extents: Floats
     skew: float
     aspects: Floats
-    counts: Integers
+    # The share of each one's length that its marks fill.
+    fills: Floats
     # Whether each is one level line, crisp and clear of texture.
     sound: Integers
     # Each mark's row, or -1.
@@ -135,7 +136,7 @@ class _Rows(NamedTuple):
             & (spans <= thresholds.ROW_SLOPE * tallest)
             & (np.bincount(numbers, widths * quiet) > inked / 2)
         )
-        return cls(extents, skew, lengths / spans, np.bincount(numbers), sound, of_marks)
+        return cls(extents, skew, lengths / spans, inked / lengths, sound, of_marks)
 
     def line(self, number: int) -> Line:
         left, top, right, bottom = self.extents[number].tolist()

@@ -60,7 +60,7 @@ def find_lines(
                 fitted=min(line.height for line in lines) > len(pixels),
             )
             lines = lines if len(lines) == 1 else [whole_ink]
-            yield _with_the_rest(detector, pixels, marks, _with_arcs(pixels, lines))
+            yield _with_the_rest(detector, pixels, marks, _with_arcs(pixels, marks, lines))
 
     text_map = detector.text_map(area, scale)
     lines = _on_page(trace_lines(text_map), whole._replace(scale=scale))
@@ -72,14 +72,14 @@ def find_lines(
         # The detector breaks up and merges sideways lines that it finds cleanly when they are level.
         yield from _turned(detector, pixels, persist, marks.quarter_turned(pixels.shape[1]))
         return
-    lines = _at_better_scale(detector, pixels, whole._replace(scale=scale), text_map, lines)
+    lines = _at_better_scale(detector, pixels, marks, whole._replace(scale=scale), text_map, lines)
     yield _with_the_rest(detector, pixels, marks, lines)
     if not persist:
         return
     closer = _scale_for(area, thresholds.LAST_LOOK_PIXELS)
     for other in [closer] * (closer > thresholds.WORTH_A_LOOK * scale) + [scale / 4]:
         yield [replace(line, certainty=0) for line in _detect(detector, pixels, whole._replace(scale=other))]
-    yield _with_arcs(pixels, [upright_line(*ink)])
+    yield _with_arcs(pixels, marks, [upright_line(*ink)])
 
 
 def _turned(detector: Detector, pixels: Pixels, persist: bool, marks: Marks) -> Iterator[list[Line]]:
@@ -96,13 +96,13 @@ def _on_page(lines: list[Line], patch: Patch) -> list[Line]:
 
 
 def _at_better_scale(
-    detector: Detector, pixels: Pixels, whole: Patch, text_map: Floats, lines: list[Line]
+    detector: Detector, pixels: Pixels, marks: Marks, whole: Patch, text_map: Floats, lines: list[Line]
 ) -> list[Line]:
     """Look again if the text was too large or too small."""
     usual = _usual_height(lines) * whole.scale if lines else 0
     if usual > thresholds.TOO_LARGE:
         larger = _detect(detector, pixels, whole._replace(scale=whole.scale * thresholds.LARGE_AIM / usual))
-        return Coverage(pixels.shape).distinct(_with_arcs(pixels, larger + lines))
+        return Coverage(pixels.shape).distinct(_with_arcs(pixels, marks, larger + lines))
     traces = (text_map > thresholds.TRACE).view(np.uint8)
     # Lines that are nearly too small to see leave faint traces, far more than the rims of clear ones do.
     clear = np.count_nonzero(text_map >= 2 * thresholds.CORE)
@@ -113,7 +113,7 @@ def _at_better_scale(
         or scale < thresholds.WORTH_A_LOOK * whole.scale
         or not (usual < thresholds.TOO_SMALL or (hesitates and usual < thresholds.LARGE_AIM / 2))
     ):
-        return _with_arcs(pixels, lines)
+        return _with_arcs(pixels, marks, lines)
     left, top, width, height = cv2.boundingRect(cv2.dilate(traces, np.ones((21, 21), np.uint8)))
     if traces.size * (scale / whole.scale) ** 2 < 2 * thresholds.OVERVIEW_PIXELS:
         left, top, (height, width) = 0, 0, traces.shape
@@ -122,14 +122,16 @@ def _at_better_scale(
     )
     closer = _detect(detector, pixels, Patch(edges[0], edges[1], edges[2], edges[3], scale))
     return Coverage(pixels.shape).distinct(
-        _with_arcs(pixels, sorted(closer, key=lambda line: -line.area) + lines)
+        _with_arcs(pixels, marks, sorted(closer, key=lambda line: -line.area) + lines)
     )
 
 
-def _with_arcs(pixels: Pixels, lines: list[Line]) -> list[Line]:
+def _with_arcs(pixels: Pixels, marks: Marks, lines: list[Line]) -> list[Line]:
     """Put arcs in the place of the blobs that the detector made of them."""
     arcs: list[Line] = []
-    for blob in sorted(filter(may_be_arc, lines), key=lambda line: -line.area)[:_MOST_BLOBS]:
+    for blob in sorted((line for line in lines if may_be_arc(line, marks)), key=lambda line: -line.area)[
+        :_MOST_BLOBS
+    ]:
         arcs += arcs_around(pixels, blob)
     if not arcs:
         return lines
@@ -161,7 +163,7 @@ def _with_the_rest(
         wanted &= marks.crisp | (heights >= 2 * thresholds.SMALLEST_MARK)
     patches = patches_around(marks.boxes[wanted], pixels.shape, least_scale)
     found = [line for patch in patches for line in _detect(detector, pixels, patch)]
-    found = coverage.distinct(_with_arcs(pixels, sorted(found, key=lambda line: -line.area)))
+    found = coverage.distinct(_with_arcs(pixels, marks, sorted(found, key=lambda line: -line.area)))
     return _without_fragments(lines + found, pixels.shape) if found else lines
 
 

@@ -8,8 +8,11 @@ MOST_LINES = 20_000
 EDGE = 30
 # Lower marks are specks and punctuation.
 SMALLEST_MARK = 5
-# A mark longer than this, with less of its box filled, is a frame or a grid, and letters may touch it.
-FRAME_LENGTH, FRAME_FILL = 200, 0.12
+# A mark that is longer than this, or a rectangle, is a frame or a grid if less than the first share of its
+# box is filled, and more than the second share of it is straight rules.
+FRAME_LENGTH, FRAME_FILL, RULED = 200, 0.45, 0.15
+# A narrower rectangle may be a letter's stem.
+SMALLEST_CELL = 12
 # No letter that touches a frame has a straight stroke this long.
 RULE_LENGTH = 45
 # No letter is this many times as long as it is thick, and also longer than a rule's least length.
@@ -34,9 +37,9 @@ ROW_SLOPE = 1.55
 WORD_ROW, LONG_ROW = 2, 4
 # A page is print if it has this many lines, and its words hold this share of its marks' area.
 FEWEST_LONG_ROWS, PRINTED_SHARE = 8, 0.55
-# A line on its side among level ones must be closer knit than any column of figures: its gaps, and its
-# aspect.
-SIDEWAYS_GAP, SIDEWAYS_ROW = 0.45, 5
+# A line on its side among level ones must be closer knit than any column of figures: its widest gap, its
+# aspect, and the share of its length that is ink.
+SIDEWAYS_GAP, SIDEWAYS_ROW, SIDEWAYS_FILL = 0.45, 5, 0.83
 # The most that a scanner skews a page, as a slope.
 STEEPEST_SKEW = 0.09
 
@@ -61,6 +64,8 @@ WORTH_A_LOOK = 1.2
 PATCH_WIDTH = 2.5
 # Two findings are the same text if this share of the one lies inside the other.
 SAME_TEXT = 0.35
+# A finding is only a block of smaller lines, such as a table's row, if they fill this share of it.
+BLOCK = 0.08
 
 # A picture gets a closer look, of at most this many times the scale, if its faint traces are more than this
 # share of its clear ones.
@@ -72,6 +77,8 @@ SIDEWAYS_AREA = 0.02
 # Arcs, in letter sizes unless they say otherwise.
 # The detector shows an arc as a blob at least this many pixels high, and under this aspect.
 SMALLEST_ARC, ARC_ASPECT = 60, 8
+# The letters of a straight line are at least this share of its blob's height.
+ROW_LETTER = 0.42
 # The fewest letters of one, how far from the circle they may lie, and the log of their sizes' ratio.
 ARC_LETTERS, ON_ARC, ARC_SIZES = 6, 0.25, 0.45
 # The widest gap within one, and the least sag: a gentler curve is followed by the line's own fitting.

@@ -11,7 +11,7 @@ STRIP_ROWS, STRIP_FILL = 128, 0.72
 _WIDEST = 1.45
 
 
-def cut_glyphs(strip: Floats, spec: InputSpec) -> Pixels:
+def cut_glyphs(strip: Floats, spec: InputSpec) -> list[Pixels]:
     """Return the glyphs, black on white, centred and all at one scale."""
     # The contrast, with a clean ground and solid ink.
     coverage = ((strip - 0.5) * 1.7 + 0.5).clip(0, 1)
@@ -20,7 +20,7 @@ def cut_glyphs(strip: Floats, spec: InputSpec) -> Pixels:
     crosses_middle = (top < STRIP_ROWS * 0.6) & (top + height > STRIP_ROWS * 0.45)
     letters = [index for index in np.flatnonzero(crosses_middle & (height > STRIP_ROWS * 0.22)) if index]
     if not letters:
-        return _framed(coverage, spec.height / STRIP_ROWS, spec)[None]
+        return [_framed(coverage, spec.height / STRIP_ROWS, spec)]
     tall = float(np.quantile(height[letters], 0.85))
     middles = left + width / 2
 
@@ -35,7 +35,7 @@ def cut_glyphs(strip: Floats, spec: InputSpec) -> Pixels:
         shape = coverage[:, columns] * cv2.dilate(own, np.ones((5, 5), np.uint8))
         for piece in _separate(shape, tall) if width[index] > _WIDEST * tall else [shape]:
             glyphs.append(_framed(piece, spec.fill * spec.height / tall, spec))
-    return np.stack(glyphs)
+    return glyphs
 
 
 def _separate(shape: Floats, tall: float) -> list[Floats]:

@@ -1,6 +1,7 @@
 """One of a model's exported networks, ready to read windows."""
 
 import hashlib
+import itertools
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -54,12 +55,11 @@ class Network:
         with (self.folder / self.spec.runs).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
-    def read(self, windows: Pixels) -> Readings:
-        """`windows` is batch × height × width."""
-        pixels = windows.reshape(-1, self.input.height, self.input.width, 1)
+    def read(self, windows: Sequence[Pixels] | Pixels) -> Readings:
+        shape = (-1, self.input.height, self.input.width, 1)
+        batches = (np.asarray(windows[start : start + _BATCH]) for start in range(0, len(windows), _BATCH))
         results = [
-            self.session().run(self.spec.outputs, {"pixels": pixels[start : start + _BATCH]})
-            for start in range(0, len(pixels), _BATCH)
+            self.session().run(self.spec.outputs, {"pixels": batch.reshape(shape)}) for batch in batches
         ]
         outputs = dict(zip(self.spec.outputs, map(np.concatenate, zip(*results))))
         scores = outputs["scores"]
@@ -68,11 +68,12 @@ class Network:
         )
         return Readings(outputs["embedding"], scores, traits)
 
-    def read_each(self, sets: Sequence[Pixels]) -> list[Readings]:
+    def read_each(self, sets: Sequence[Sequence[Pixels]]) -> list[Readings]:
         """Read several sets of windows in full batches."""
         if not sets:
             return []
-        readings, ends = self.read(np.concatenate(sets)), np.cumsum([len(windows) for windows in sets])
+        readings = self.read([window for windows in sets for window in windows])
+        ends = itertools.accumulate(map(len, sets))
         return [readings.rows(slice(end - len(windows), end)) for windows, end in zip(sets, ends)]
 
     def _open(self, threads: int) -> onnxruntime.InferenceSession:

@@ -27,15 +27,29 @@ class References(NamedTuple):
             return None
         try:
             with np.load(folder / REFERENCES_FILE) as stored:
-                embeddings, owners = unit_length(stored["embeddings"].astype(np.float32)), stored["owners"]
+                embeddings, owners = _exact(stored["embeddings"]), stored["owners"]
                 if "centres" in stored:
-                    return cls(embeddings, owners, unit_length(stored["centres"].astype(np.float32)))
+                    return cls(embeddings, owners, _exact(stored["centres"]))
         except Exception as error:  # zipfile's and NumPy's errors share no base
             raise damaged(folder, REFERENCES_FILE, cause(error)) from error
         # Format 1 has no centres.
-        centres = np.zeros((owners.max() + 1, embeddings.shape[1]), np.float32)
-        np.add.at(centres, owners, embeddings)
-        return cls(embeddings, owners, unit_length(centres))
+        return cls(embeddings, owners, mean_by_owner(embeddings, owners, owners.max() + 1))
+
+
+def mean_by_owner(embeddings: Floats, owners: Integers, count: int) -> Floats:
+    """A unit vector for each of `count` owners, or zeros for one that has no rows."""
+    order = np.argsort(owners, kind="stable")
+    present, firsts = np.unique(owners[order], return_index=True)
+    sums = np.zeros((count, embeddings.shape[1]), np.float32)
+    sums[present] = np.add.reduceat(embeddings[order], firsts)
+    return unit_length(sums)
+
+
+def _exact(coarse: Integers) -> Floats:
+    """In place, since fresh memory is most of the cost, and every command pays it."""
+    vectors = coarse.astype(np.float32)
+    vectors *= (np.einsum("ij,ij->i", vectors, vectors)[:, None] + 1) ** -0.5
+    return vectors
 
 
 def _coarse(vectors: Floats) -> Integers:

@@ -14,7 +14,8 @@ _OVERHANG = 0.1
 
 
 class Windows(NamedTuple):
-    pixels: Pixels
+    # Views of the strip, where it is long enough.
+    pixels: list[Pixels]
     # Each window's middle, from -1 to 1 along the strip.
     places: Floats
 
@@ -30,12 +31,12 @@ def cover(strip: Pixels, width: int, density: float = 1.0) -> Windows:
     """Cover the strip with evenly spaced windows. A short strip is filled up with its mean grey."""
     rows, length = strip.shape
     if length <= width:
-        window = np.full((1, rows, width), round(cv2.mean(strip)[0]), np.uint8)
-        window[0, :, :length] = strip
-        return Windows(window, np.zeros(1))
+        window = np.full((rows, width), round(cv2.mean(strip)[0]), np.uint8)
+        window[:, :length] = strip
+        return Windows([window], np.zeros(1))
     steps = math.ceil((length / width - 1) * density - _OVERHANG)
     starts = [round(index * (length - width) / max(steps, 1)) for index in range(steps + 1)]
-    pixels = np.stack([strip[:, start : start + width] for start in starts])
+    pixels = [strip[:, start : start + width] for start in starts]
     return Windows(pixels, (2 * np.array(starts) + width) / length - 1)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fontid.arrays import Floats, unit_length
 from fontid.model.manifest import FontClass, Manifest
-from fontid.model.references import References
+from fontid.model.references import References, mean_by_owner
 from fontid.naming import thresholds
 from fontid.naming.evidence import Evidence
 from fontid.typefaces.names import plain_name
@@ -53,10 +53,9 @@ class Catalogue:
         embeddings = np.concatenate(
             [rows * (thresholds.PICTURE_REACH if face.is_picture else 1) for face, _, rows in added]
         )
-        centres = np.zeros((len(self.candidates), embeddings.shape[1]), np.float32)
-        np.add.at(centres, owners, embeddings)
+        centres = mean_by_owner(embeddings, np.array(owners), len(self.candidates))
         centres[: self.built_in] = self.references.centres
-        self._added = References(embeddings, np.array(owners), unit_length(centres))
+        self._added = References(embeddings, np.array(owners), centres)
         del self.by_name
         self._index()
 
@@ -71,9 +70,17 @@ class Catalogue:
                 numbers[plain_name(twin)].append(number)
         return dict(numbers)
 
-    @property
-    def centres(self) -> Floats | None:
-        return known.centres if (known := self._added or self.references) else None
+    def likeness(self, number: int) -> Floats | None:
+        """Every candidate's cosine to one.
+
+        Centres tell designs apart, and references keep their general look.
+        """
+        if self.references is None:
+            return None
+        embeddings, owners, _ = self.references if number < self.built_in else self._added or self.references
+        centres = (self._added or self.references).centres
+        look = unit_length(embeddings[owners == number].sum(0))
+        return np.asarray((_cosines(centres, centres[number]) + self.nearness(look)) / 2)
 
     def scores(self, evidence: Evidence) -> Floats:
         """Every candidate's mean score per window."""
@@ -82,15 +89,16 @@ class Catalogue:
             return scores
         # A class's score and a reference's cosine are on different scales. So an added font is compared
         # with the best classes by their own references, and takes their score plus the difference.
-        own, added = (self._nearness(references, evidence) for references in (self.references, self._added))
+        mean = evidence.embedding / evidence.windows
+        own, added = (self._nearness(references, mean) for references in (self.references, self._added))
         rivals = np.argsort(-scores)[: thresholds.ADDED_RIVALS]
         joined = np.asarray(scores[rivals[0]] + self.scale * (added - own[rivals].max()))
         joined[: self.built_in] = np.maximum(joined[: self.built_in], scores)
         return joined
 
-    def nearness(self, evidence: Evidence) -> Floats:
-        """The windows' mean cosine to each candidate's nearest reference."""
-        return np.maximum(self._nearness(self.references, evidence), self._nearness(self._added, evidence))
+    def nearness(self, embedding: Floats) -> Floats:
+        """An embedding's cosine to each candidate's nearest reference."""
+        return np.maximum(self._nearness(self.references, embedding), self._nearness(self._added, embedding))
 
     def reach(self, number: int) -> float:
         """The cosine at which clean text in a built-in class lies from the class's centre."""
@@ -99,12 +107,10 @@ class Catalogue:
         own = embeddings[owners == number]
         return float((own @ centres[number]).mean()) if len(own) else 0.0
 
-    def _nearness(self, references: References | None, evidence: Evidence) -> Floats:
+    def _nearness(self, references: References | None, embedding: Floats) -> Floats:
         nearness = np.full(len(self.candidates), -1, np.float32)
         if references:
-            np.maximum.at(
-                nearness, references.owners, references.embeddings @ evidence.embedding / evidence.windows
-            )
+            np.maximum.at(nearness, references.owners, _cosines(references.embeddings, embedding))
         return nearness
 
     def _index(self) -> None:
@@ -118,4 +124,10 @@ class Catalogue:
         self.is_original = np.array([not entry.clone_of for entry in self.candidates])
         self.scripts = np.array([entry.script for entry in self.candidates])
         self.log_priors = np.array([entry.log_prior for entry in self.candidates], np.float32)
+        self.categories = np.array([entry.category or "" for entry in self.candidates])
         self.is_open = ~np.array([entry.commercial for entry in self.candidates])
+
+
+def _cosines(rows: Floats, vector: Floats) -> Floats:
+    """A matrix product this large would wake BLAS's threads, which then spin and slow the networks."""
+    return np.asarray(np.einsum("ij,j->i", rows, vector.astype(np.float32)))

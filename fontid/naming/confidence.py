@@ -30,7 +30,7 @@ def in_catalogue(catalogue: Catalogue, calibration: Calibration, evidence: Evide
 
 def catalogue_clues(catalogue: Catalogue, calibration: Calibration, evidence: Evidence) -> dict[str, float]:
     """An unknown font is far from its best match, hardly closer than to the next, though plainly seen."""
-    scores, nearness = catalogue.scores(evidence), catalogue.nearness(evidence)
+    scores, nearness = catalogue.scores(evidence), catalogue.nearness(evidence.embedding / evidence.windows)
     probabilities = class_probabilities(calibration, evidence.windows, scores, catalogue.log_priors)
     design = catalogue.designs == catalogue.designs[probabilities.argmax()]
     agreement = float(np.linalg.norm(evidence.embedding)) / evidence.windows

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Quad, log_sum_exp, softmax
+from fontid.arrays import Quad, softmax
 from fontid.model.network import Network
 from fontid.model.traits import Content
 from fontid.naming import pieces, thresholds
@@ -57,15 +57,6 @@ class Namer:
     def __init__(self, small: Network, small_catalogue: Catalogue, large: Network, ranker: Ranker) -> None:
         self._small, self._small_catalogue, self._large, self._ranker = small, small_catalogue, large, ranker
 
-    def texts(self, lines: list[TextLine]) -> list[TextLine]:
-        """Return the plainest rendering of each line that is text."""
-        return [
-            self._plainest(line)
-            for line in lines
-            if not line.illegible
-            or any(map(self._is_surely_text, (line, *line.alternatives) if line.place.certainty else [line]))
-        ]
-
     def name(self, lines: list[TextLine], top: int, words: bool) -> list[NamedText]:
         log_priors = np.log(softmax(thresholds.GROUPING_POPULARITY * self._small_catalogue.log_priors))
         own: list[Piece] = []
@@ -94,32 +85,6 @@ class Namer:
             families.append((groups[-1:], self._ranker.rank(groups[-1].evidence, top, in_other_script=True)))
         return [text for members, ranking in families for text in self._styles(members, ranking, top)]
 
-    def _plainest(self, line: TextLine) -> TextLine:
-        """With the priors, or a rendering that failed would win as some rare, distressed font."""
-
-        def likelihood(own: TextLine) -> float:
-            return float(log_sum_exp(own.readings.scores.mean(0) + self._small_catalogue.log_priors))
-
-        if not line.alternatives:
-            return line
-        best, *others = sorted((line, *line.alternatives), key=likelihood, reverse=True)
-        return replace(best, alternatives=tuple(others))
-
-    def _is_surely_text(self, line: TextLine) -> bool:
-        """Though the recogniser, which lacks most scripts, saw no characters."""
-        catalogue, scores = self._small_catalogue, line.readings.scores.mean(0)
-        if line.shows(Content.OTHER_SCRIPT) > thresholds.SURELY_TEXT:
-            return line.place.aspect > thresholds.WORD_ASPECT
-        readable = catalogue.scripts[scores.argmax()] in thresholds.RECOGNISED_SCRIPTS
-        cosine = thresholds.SURELY_AN_ORNATE_FONT if readable else thresholds.SURELY_A_FONT
-        is_long = line.place.aspect > 2 * thresholds.WORD_ASPECT
-        if is_long and line.place.certainty and not readable:
-            cosine -= thresholds.LONG_LINE_BENEFIT
-        is_a_word = (
-            is_long or (line.place.certainty > 0 and line.place.aspect > thresholds.WORD_ASPECT)
-        ) and line.shows(Content.TEXT) > thresholds.SURELY_TEXT
-        return is_a_word and bool(scores.max() > cosine * catalogue.scale)
-
     def _read(self, groups: list[list[Piece]]) -> list[_Group]:
         spec = self._large.input
         few = sum(piece.evidence.windows for members in groups for piece in members) <= thresholds.FEW_WINDOWS
@@ -129,7 +94,7 @@ class Namer:
     def _read_further(self, members: list[_Group], top: int) -> Ranking | None:
         """Read more of a family's largest group, and rank it again."""
         main = max(members, key=lambda own: own.size)
-        if (windows := further_windows(main.pieces, self._large.input)) is None:
+        if not (windows := further_windows(main.pieces, self._large.input)):
             return None
         # More of the same text steadies the scores, but is no new evidence.
         main.evidence = (main.evidence + Evidence.of(self._large.read(windows))).counted_as(

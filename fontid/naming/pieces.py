@@ -25,7 +25,7 @@ class Piece:
     line: TextLine
     start: float
     end: float
-    windows: Pixels
+    windows: list[Pixels]
     readings: Readings
     evidence: Evidence
 
@@ -70,7 +70,7 @@ def by_words(line: TextLine, network: Network, log_priors: Floats) -> list[Piece
     if len(line.words) < 2:
         return [whole(line)]
     covers = [cover(line.strip[:, line.columns(*word)], network.input.width).pixels for word in line.words]
-    windows, firsts = np.concatenate(covers), np.cumsum([0, *map(len, covers)])
+    windows, firsts = [window for own in covers for window in own], np.cumsum([0, *map(len, covers)])
     readings = network.read(windows)
     cuts = sorted(_cuts(readings, firsts, log_priors, as_words=True))
     if not cuts:
@@ -84,7 +84,7 @@ def by_words(line: TextLine, network: Network, log_priors: Floats) -> list[Piece
     return pieces
 
 
-def _piece(line: TextLine, start: float, end: float, windows: Pixels, readings: Readings) -> Piece:
+def _piece(line: TextLine, start: float, end: float, windows: list[Pixels], readings: Readings) -> Piece:
     return Piece(line, start, end, windows, readings, Evidence.of(readings))
 
 

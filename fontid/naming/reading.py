@@ -17,22 +17,22 @@ from fontid.naming.pieces import Piece
 _RECUT_PIECES = 4
 
 
-def first_windows(members: list[Piece], spec: InputSpec, whole: bool) -> Pixels:
+def first_windows(members: list[Piece], spec: InputSpec, whole: bool) -> list[Pixels]:
     """`whole` asks for all of the text."""
     if members[0].line.fine_strip is not None:
         best = sorted(members, key=lambda piece: -piece.evidence.windows)[:_RECUT_PIECES]
         most = thresholds.MOST_GLYPHS if spec.unit == "glyph" else thresholds.MOST_NAMING_WINDOWS
-        return np.concatenate([_recut(piece, spec) for piece in best])[:most]
+        return [window for piece in best for window in _recut(piece, spec)][:most]
     if whole:
-        return np.concatenate([cover(piece.strip, spec.width, density=2).pixels for piece in members])
+        return [window for piece in members for window in cover(piece.strip, spec.width, density=2).pixels]
     windows = _best_first(members)
-    return np.stack(windows[: _effort(len(windows))])
+    return windows[: _effort(len(windows))]
 
 
-def further_windows(members: list[Piece], spec: InputSpec) -> Pixels | None:
+def further_windows(members: list[Piece], spec: InputSpec) -> list[Pixels]:
     """For a group in doubt: the next best of a long text, or a short one in other renderings."""
     if members[0].line.fine_strip is not None:
-        return None
+        return []
     windows = _best_first(members)
     unread = windows[_effort(len(windows)) :]
     if len(unread) < thresholds.FEW_WINDOWS:
@@ -42,7 +42,7 @@ def further_windows(members: list[Piece], spec: InputSpec) -> Pixels | None:
             for strip in _renderings(lead)
             for window in cover(strip, spec.width).pixels[: thresholds.FEW_WINDOWS // 2]
         ]
-    return np.stack(unread[: thresholds.FURTHER_WINDOWS])
+    return unread[: thresholds.FURTHER_WINDOWS]
 
 
 def _effort(windows: int) -> int:
@@ -71,7 +71,7 @@ def _renderings(piece: Piece) -> Iterator[Pixels]:
             yield other.strip[:, other.columns(piece.start, piece.end)]
 
 
-def _recut(piece: Piece, spec: InputSpec) -> Pixels:
+def _recut(piece: Piece, spec: InputSpec) -> list[Pixels]:
     strip = piece.line.fine_strip
     assert strip is not None
     first, last = (int((place + 1) / 2 * strip.shape[1]) for place in (piece.start, piece.end))

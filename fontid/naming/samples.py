@@ -1,8 +1,29 @@
-"""A few of a font's words, to show which text is meant. They are read after the font has been named."""
+"""What the recogniser is asked once the fonts are named: a few words of each, and whether it has any."""
+
+from collections import Counter
 
 from fontid.locating.recogniser import Recogniser
 from fontid.naming import thresholds
 from fontid.naming.namer import NamedText
+
+
+def without_ornaments(recogniser: Recogniser, texts: list[NamedText]) -> list[NamedText]:
+    """Dots and icons that stand in a row pass for letters, and then get a font to themselves."""
+    sizes: Counter[str] = Counter()
+    for text in texts:
+        sizes[text.matches[0].family] += sum(piece.evidence.windows for piece in text.pieces)
+
+    def is_ornament(text: NamedText) -> bool:
+        lead = max(text.pieces, key=lambda piece: piece.area)
+        small = sizes[text.matches[0].family] <= min(
+            thresholds.STRAY_WINDOWS, thresholds.STRAY_SHARE * sizes.total()
+        )
+        checkable = text.script in thresholds.RECOGNISED_SCRIPTS or lead.strip.shape[
+            1
+        ] < thresholds.WORD_ASPECT * len(lead.strip)
+        return small and checkable and not recogniser.read(lead.strip).clear_letters(thresholds.STRAY_CLARITY)
+
+    return [text for text in texts if not is_ornament(text)]
 
 
 def read_sample(recogniser: Recogniser, text: NamedText) -> str | None:

@@ -57,12 +57,17 @@ def _open_relatives(catalogue: Catalogue, family: str, number: int | None) -> It
     anchor = documented[0] if number is None and documented else number
     if anchor is None:
         return
-    likeness = None if catalogue.centres is None else catalogue.centres @ catalogue.centres[anchor]
+    likeness = catalogue.likeness(anchor)
     nearest = []
     if likeness is not None:
         eligible = np.flatnonzero(catalogue.is_open & (catalogue.scripts == candidates[anchor].script))
-        merits = (likeness + thresholds.POPULARITY_IN_LIKENESS * catalogue.log_priors)[eligible]
-        nearest = eligible[np.argsort(-merits)].tolist()
+        kin = catalogue.categories == catalogue.categories[anchor]
+        merits = (
+            likeness
+            + thresholds.POPULARITY_IN_LIKENESS * catalogue.log_priors
+            + thresholds.SAME_CATEGORY * kin
+        )
+        nearest = eligible[np.argsort(-merits[eligible])].tolist()
 
     taken = set() if number is None or designs[number] in designs[documented] else {designs[number]}
     for other in itertools.chain(documented, nearest):

@@ -9,8 +9,9 @@ RECOGNISED_SCRIPTS = ("Latin", "Chinese", "Japanese")
 SURELY_TEXT, SURELY_A_FONT = 0.9, 0.37
 # The first cosine is lower by this for a long line that the detector found: pictures seldom look like one.
 LONG_LINE_BENEFIT = 0.1
-# A shape that is shorter than this many heights may well be an icon.
-WORD_ASPECT = 1.8
+# A shape that is shorter than this many heights may well be an icon; under twice that, the detector must be
+# this certain.
+WORD_ASPECT, WORD_CERTAINTY = 1.8, 0.8
 # Nor can it read every display face, but there a line must be closer to a class.
 SURELY_AN_ORNATE_FONT = 0.45
 
@@ -57,8 +58,8 @@ ORIGINAL_ODDS = 2.0
 # Texts in two scripts are one family if their rankings would agree with this probability.
 SAME_ACROSS_SCRIPTS = 0.1
 FREE_ALTERNATIVES = 3
-# Among designs that are about as near, people want the one that they can find and have heard of.
-POPULARITY_IN_LIKENESS = 0.03
+# Among designs that are about as near, people want one that they have heard of, and of the same category.
+POPULARITY_IN_LIKENESS, SAME_CATEGORY = 0.03, 0.1
 
 # Added fonts.
 # Their prior is this quantile of the catalogue's.
@@ -68,6 +69,11 @@ ADDED_RIVALS = 3
 # A line of a picture has fewer letters than a file's probes, so other text lies further from it by this
 # factor.
 PICTURE_REACH = 1.1
+
+# Beside other text, a font of at most this many windows and this share of the page's may be an ornament.
+STRAY_WINDOWS, STRAY_SHARE = 8, 0.15
+# It stays if the recogniser sees one letter or figure in it with this probability.
+STRAY_CLARITY = 0.8
 
 # Samples: their length in line heights, the squeeze that the recogniser still reads well, and the mean
 # probability of their characters, below which they are not shown.

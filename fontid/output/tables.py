@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from rich import box
 from rich.console import Console
+from rich.padding import Padding
+from rich.rule import Rule
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -40,36 +41,44 @@ class FontTables(Writer):
             self._console.print(place, style="dim")
             if font.status in phrases.STATUS_NOTES:
                 self._console.print(phrases.STATUS_NOTES[font.status], style="yellow")
-            self._console.print(self._table(font))
+            self._print_matches(font)
             if url := phrases.link_worth_following(font):
                 self._console.print(Text.assemble(("   Get it: ", "dim"), printable(url)), soft_wrap=True)
 
-    def _table(self, font: Font) -> Table:
-        table = Table(
-            Column("#", justify="right"),
-            Column("Family", ratio=1, overflow="fold"),
-            Column("Style", width=17),
-            Column("Confidence", no_wrap=True),
-            Column("Licence", style="dim", width=11, overflow="fold"),
-            box=box.SIMPLE_HEAD,
-            show_edge=False,
-            pad_edge=False,
-            collapse_padding=True,
-            width=min(self._console.width, _WIDEST),
-            expand=True,
-        )
-        for rank, match in enumerate(font.matches, 1):
-            family = Text.assemble((printable(match.family), "bold" if rank == 1 else ""))
-            if notes := phrases.remarks(match):
-                family.append("\n" + printable("; ".join(notes)), "dim")
-            if match.free_alternatives:
-                family.append("\nfree: " + printable(", ".join(match.free_alternatives)), "dim green")
-            filled = round(match.confidence * _BAR)
-            meter = Text.assemble(
-                f"{percent(match.confidence):>3} ", ("━" * filled, _colour(match)), " " * (_BAR - filled)
+    def _print_matches(self, font: Font) -> None:
+        """Each match is a table of its own, so that its remarks can take the whole width."""
+        width = min(self._console.width, _WIDEST)
+
+        def print_row(*cells: str | Text, style: str = "") -> None:
+            columns = (
+                Column(width=2),
+                Column(ratio=1, overflow="fold"),
+                Column(width=17),
+                Column(width=12),
+                Column(width=11, style="dim", overflow="fold"),
             )
-            table.add_row(str(rank), family, match.style, meter, printable(phrases.terms(match)))
-        return table
+            row = Table.grid(*columns, padding=(0, 1), expand=True)
+            row.add_row(*cells, style=style)
+            self._console.print(row, width=width)
+
+        print_row("#", "Family", "Style", "Confidence", "Licence", style="bold")
+        self._console.print(Rule(style="dim"), width=width)
+        for rank, match in enumerate(font.matches, 1):
+            family = Text(printable(match.family), "bold" if rank == 1 else "")
+            meter = Text.assemble(
+                f"{percent(match.confidence):>3} ", ("━" * round(match.confidence * _BAR), _colour(match))
+            )
+            print_row(str(rank), family, match.style, meter, printable(phrases.terms(match)))
+            notes = [Text(printable(note), "dim") for note in phrases.remarks(match)]
+            if match.free_alternatives:
+                notes.append(
+                    Text(
+                        printable("free: " + ", ".join(match.free_alternatives)),
+                        "green" if rank == 1 else "dim",
+                    )
+                )
+            if notes:
+                self._console.print(Padding(Text("; ", "dim").join(notes), (0, 0, 0, 3)), width=width)
 
 
 class PageList(Writer):

@@ -17,7 +17,7 @@ _UPPER = ("RAGES", "MOCKY", "TN 1472")
 _SIZE = 80
 
 
-def probe_windows(face: Face, script: str, spec: InputSpec) -> Pixels:
+def probe_windows(face: Face, script: str, spec: InputSpec) -> list[Pixels]:
     font = face.open()
     if script != LATIN:
         return cover(framed(draw_text(font, SCRIPTS[script].words, _SIZE), spec), spec.width).pixels
@@ -25,7 +25,7 @@ def probe_windows(face: Face, script: str, spec: InputSpec) -> Pixels:
     upper = _UPPER if drawable(font, string.ascii_uppercase) else tuple(text.lower() for text in _UPPER)
     # Repeated, so that a narrow face fills the window too.
     strips = (framed(draw_text(font, f"{text} {text}", _SIZE), spec) for text in lower + upper)
-    return np.concatenate([cover(strip[:, : spec.width], spec.width).pixels for strip in strips])
+    return [cover(strip[:, : spec.width], spec.width).pixels[0] for strip in strips]
 
 
 def reference_embeddings(embeddings: Floats, script: str | None) -> Floats:
