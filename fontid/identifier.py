@@ -1,5 +1,6 @@
 """The Python API."""
 
+import io
 import itertools
 import numbers
 import os
@@ -66,17 +67,20 @@ class Identifier:
         self, sources: Iterable[Input] | Input, top: int = 5, box: Box | None = None, words: bool = False
     ) -> Iterator[Page]:
         """Yield results in input order as they are ready, holding only a few pages in memory."""
+        # An open file would pass for a list of its lines.
+        if isinstance(sources, io.IOBase):
+            raise UsageError("expected a path or bytes, not an open file: pass what its read() returns")
         if isinstance(sources, str | bytes | os.PathLike | Image.Image | np.ndarray) or not isinstance(
             sources, Iterable
         ):
             sources = [sources]
         return (page for page, _ in self.answers(page_sources(sources), checked_options(top, box, words)))
 
-    def similar(self, family: str, top: int = 5) -> list[Alternative]:
-        """Return the open families that are closest to a family: documented clones first."""
+    def similar(self, family: str, top: int = 5, script: str | None = None) -> list[Alternative]:
+        """Return the open families that are closest to a family in a script: by default, its main one."""
         if not isinstance(family, str):
             raise UsageError(f"family must be a name, not {type(family).__name__}")
-        return similar_to(self.catalogue, family, checked_options(top).top)
+        return similar_to(self.catalogue, family, checked_options(top).top, script)
 
     def specimen(
         self, match: Match, text: str | None = None, script: str | None = "Latin"

@@ -48,6 +48,19 @@ def test_stream_takes_one_source_as_well_as_many(identifier, tmp_path, monkeypat
         assert [len(page.fonts) for page in identifier.stream(source)] == [1]
 
 
+def test_an_open_file_is_not_taken_for_its_lines(identifier):
+    with pytest.raises(fontid.FontidError, match="open file"):
+        identifier.stream(io.BytesIO(b"one\ntwo"))
+
+
+@pytest.mark.parametrize(
+    "options", [{"paths": ""}, {"paths": 3}, {"paths": [b"a"]}, {"paths": "a", "name": 3}]
+)
+def test_wrong_arguments_add_no_font(options):
+    with pytest.raises(fontid.FontidError):
+        fontid.add_fonts(**options)
+
+
 def test_numpy_numbers_are_numbers(identifier):
     [page] = identifier.identify(line(), top=np.int64(2), box=np.array([0, 0, 500.0, 90]))
     assert len(page.fonts[0].matches) == 2
@@ -57,7 +70,7 @@ def test_numpy_numbers_are_numbers(identifier):
     "options",
     [{"top": top} for top in (0, "3", 2.5, None)]
     + [{"box": box} for box in ((0, 0, 0, 5), "1,2,3,4", 7, (1, 2, 3), (0, 0, np.nan, 5), np.zeros((4, 2)))]
-    + [{"model": "missing"}, {"model": 3}, {"source": None}],
+    + [{"model": "missing"}, {"model": 3}, {"source": None}, {"source": ""}],
 )
 def test_wrong_arguments_raise_our_error(options):
     with pytest.raises(fontid.FontidError):

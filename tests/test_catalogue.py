@@ -67,6 +67,19 @@ def test_a_script_that_the_recogniser_lacks_is_kept(identifier):
     assert (font.script, font.matches[0].family) == ("Hebrew", "DejaVu Sans")
 
 
+@pytest.mark.parametrize("word", ["Юг", "Дж", "Ψυ"])
+def test_a_short_word_in_such_a_script_is_kept(identifier, word):
+    [font] = identifier.identify(line(word, SANS, 90))[0].fonts
+    assert font.script in ("Cyrillic", "Greek")
+
+
+def test_similar_stays_in_one_script(cli, identifier):
+    greek = {entry.family for entry in identifier.catalogue.candidates if entry.script == "Greek"}
+    rows = cli("fonts", "similar", "Roboto", "--script", "greek", "--format", "jsonl").pages
+    assert len(rows) == 5 and {row["family"] for row in rows} <= greek
+    cli("fonts", "similar", "Roboto", "--script", "Thai").assert_one_line_error("known in Cyrillic")
+
+
 def test_one_family_in_two_scripts_is_one_font_and_an_unknown_script_is_flagged(identifier):
     image = Image.new("L", (950, 330), "white")
     write(image, RUSSIAN, SANS, 40, (30, 30))

@@ -149,9 +149,10 @@ def test_a_family_is_learned_from_a_picture_and_survives_another_model(cli, tmp_
     assert cli("fonts", "remove", "acme hand").code == 0 and not fontid.added_fonts()
 
 
-def test_a_picture_without_text_teaches_nothing(cli, tmp_path):
-    line(" ").save(tmp_path / "a.png")
-    cli("fonts", "add", tmp_path / "a.png", "--name", "Acme").assert_one_line_error("no text")
+@pytest.mark.parametrize(("words", "cause"), [(" ", "no text"), ("R", "too little text")])
+def test_a_picture_without_a_word_teaches_nothing(cli, tmp_path, words, cause):
+    line(words, size=120).save(tmp_path / "a.png")
+    cli("fonts", "add", tmp_path / "a.png", "--name", "Acme").assert_one_line_error(cause)
 
 
 def test_a_pdf_teaches_the_embedded_fonts_that_the_catalogue_lacks(cli, tmp_path, home):

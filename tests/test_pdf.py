@@ -42,6 +42,12 @@ def answers(identifier, data, **options):
         ("NimbusRomNo9L-MediItal", "Nimbus Roman", "Bold Italic"),
         ("CMBX12", "Computer Modern", "Bold"),
         ("LMRoman10-Italic", "Latin Modern Roman", "Italic"),
+        ("Inter18pt-Bold", "Inter", "Bold"),
+        ("OpenSansRoman-Bold", "Open Sans", "Bold"),
+        ("MontserratThin-Regular", "Montserrat", "Regular"),
+        ("IBMPlexSans-SmBld", "IBM Plex Sans", "SemiBold"),
+        ("HiraginoSans-W3", "Hiragino Sans", "Light"),
+        ("NotoSansCJKjp-Bold", "Noto Sans JP", "Bold"),
         ("AcmeGrotesk-ExtraBold", "Acme Grotesk", "ExtraBold"),
     ],
 )
@@ -98,6 +104,18 @@ def test_a_picture_beside_named_text_is_read_and_symbols_get_no_font(identifier)
         ("Amatic SC", "pixels"),
         ("Georgia", "pdf"),
     ]
+
+
+def test_text_that_clips_a_fill_is_read_beside_named_text(identifier):
+    clipping = "q BT 7 Tr /F2 30 Tf 20 120 Td (Bright lanterns swung) Tj ET 0 0 400 200 re f Q\n"
+    data = pdf(clipping + text("Figure one", at=(40, 60)), ["Georgia", ("Roboto-Regular", SANS)])
+    assert [found[0] for found in answers(identifier, data)] == ["Roboto", "Georgia"]
+
+
+def test_a_line_written_letter_by_letter_is_one_region_with_its_commas(identifier):
+    letters = "".join(f"({letter}) Tj " for letter in "Sum 1,234.50")
+    [font] = identifier.identify(pdf(f"BT /F1 14 Tf 40 150 Td {letters}ET", [("Roboto", SANS)]))[0].fonts
+    assert (len(font.regions), font.sample) == (1, "Sum 1,234.50")
 
 
 def test_a_filled_field_is_drawn(identifier):

@@ -110,6 +110,21 @@ def test_a_resumed_run_equals_an_unbroken_one(cli, home, request, monkeypatch, n
     assert all(torch.equal(whole[name], broken[name]) for name in whole)
 
 
+def test_a_run_under_nohup_outlives_its_terminal(cli, glyph_folder, monkeypatch, no_export):
+    descend = Trainer._descend
+
+    def hung_up(*arguments):
+        signal.raise_signal(signal.SIGHUP)
+        return descend(*arguments)
+
+    monkeypatch.setattr(Trainer, "_descend", hung_up)
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        assert cli("train", glyph_folder, "--epochs", 1, "--device", "cpu").code == 0
+    finally:
+        signal.signal(signal.SIGHUP, before)
+
+
 def test_fonts_of_every_kind_train_to_a_calibrated_model_and_it_can_teach(cli, font_folder, home):
     mixed_corpus(font_folder)
     assert cli("train", font_folder, "--epochs", 3, "--backbone", "tiny").code == 0

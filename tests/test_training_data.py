@@ -225,6 +225,11 @@ def test_twins_are_one_class(font_folder):
     ]
 
 
+def test_a_clone_finds_its_original_in_any_spelling(font_folder):
+    (font_folder / "clones.csv").write_text("family,original\namatic sc,ROBOTO\n")
+    assert [entry.clone_of for entry in open_source(font_folder, 0).classes] == ["Roboto", None, None]
+
+
 def test_a_missing_glyph_is_never_drawn_as_a_box(tmp_path):
     font = TTFont(SANS)
     for table in font["cmap"].tables:

@@ -73,11 +73,12 @@ def remove(family: str) -> None:
 def similar(
     family: Annotated[list[str], Argument(metavar="FAMILY", help="Any family, commercial or open.")],
     top: Annotated[int, Option(min=1, help="How many to show.")] = 5,
+    script: Annotated[str | None, Option(help="Compare its letters in this script, such as Greek.")] = None,
     format: Annotated[Literal["table", "jsonl"], Option(help="How to print them.")] = "table",
     model: ModelOption = None,
 ) -> None:
     """Show the open families that are closest to a family."""
-    alternatives = fontid.Identifier(model).similar(" ".join(family), top)
+    alternatives = fontid.Identifier(model).similar(" ".join(family), top, script)
     if format == "jsonl":
         print(*(json.dumps(asdict(alternative)) for alternative in alternatives), sep="\n")
     else:

@@ -56,6 +56,8 @@ def input_files(path: Path) -> Iterator[Path]:
 
 def page_sources(inputs: Iterable[Input]) -> Iterator[PageSource]:
     for item in inputs:
+        if isinstance(item, str) and not item:
+            raise UsageError("a path cannot be empty")
         if isinstance(item, str | os.PathLike):
             for path in input_files(Path(item)):
                 yield from _numbered(os.fspath(path), path)

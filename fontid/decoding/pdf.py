@@ -27,6 +27,8 @@ _DPI = 200
 _DRAFT, _TRACE = 0.3, 8
 # The longest runs of each font, whose words tell its script and give its sample.
 _QUOTED_RUNS = 3
+# How far each corner of a run moves in, as a share of its height: commas and full stops lie low.
+_QUOTED_INSET = np.array([[0.35], [0.35], [0.25], [0.25]])
 _MARGIN = 24
 _CHUNK = 2**22
 _SUBSTITUTES = "Some text is in a font that is neither named nor embedded: its matches are for a substitute."
@@ -142,7 +144,7 @@ def _quoted(
             quotes[runs[number].face] += 1
             corners = runs[number].corners
             # Only the line's middle, or the lines above and below would be quoted too.
-            middle = cv2.transform((0.6 * corners + 0.4 * corners[::-1])[None], to_page)[0]
+            middle = cv2.transform((corners + _QUOTED_INSET * (corners[::-1] - corners))[None], to_page)[0]
             text = words.get_text_bounded(*middle.min(0).tolist(), *middle.max(0).tolist())
             runs[number] = runs[number]._replace(text=" ".join(text.split()))
     return tuple(runs)

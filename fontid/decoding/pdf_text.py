@@ -16,9 +16,10 @@ from fontid.typefaces.names import FaceName, is_symbol_font, parse_postscript_na
 _LETTER_SEGMENTS = 9
 # Pieces of text are one run while the gap between them is under this many of their heights.
 _RUN_GAP = 1.5
+# And while this share of the lower one's height lies beside the other.
+_RUN_OVERLAP = 0.3
 # Room above and below the ink, as a share of its height, like that around a line that was read.
 _ROOM = 0.125
-_UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 
 class NamedText(NamedTuple):
@@ -54,12 +55,17 @@ class PageObjects:
                 own = raw.FS_MATRIX()
                 raw.FPDFPageObj_GetMatrix(handle, own)
                 inner = np.array([[own.a, own.b, 0], [own.c, own.d, 0], [own.e, own.f, 1]]) @ matrix
+                before = len(self.texts)
                 self._visit(handle, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner)
-                continue
-            if kind == raw.FPDF_PAGEOBJ_TEXT:
-                if raw.FPDFTextObj_GetTextRenderMode(handle) in _UNPAINTED:
+                # Text with a gradient is a plain box behind a mask of its letters.
+                if len(self.texts) > before or not raw.FPDFPageObj_HasTransparency(handle):
                     continue
-                if (text := self._font(handle)) and raw.FPDFPageObj_GetRotatedBounds(handle, quad):
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                if (mode := raw.FPDFTextObj_GetTextRenderMode(handle)) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+                    continue
+                # Text that only clips what is painted later cannot be lifted.
+                text = None if mode == raw.FPDF_TEXTRENDERMODE_CLIP else self._font(handle)
+                if text and raw.FPDFPageObj_GetRotatedBounds(handle, quad):
                     texts.append(text)
                     handles.append(handle)
                     # PDFium's corners run anticlockwise from the bottom left.
@@ -107,7 +113,9 @@ def joined_runs(texts: list[NamedText], corners: Floats) -> list[DeclaredRun]:
             _, direction, edges = runs[-1]
             left, top, right, bottom = _edges(quad, direction)
             reach = _RUN_GAP * max(bottom - top, edges[3] - edges[1])
-            level = edges[1] < (top + bottom) / 2 < edges[3] or top < (edges[1] + edges[3]) / 2 < bottom
+            # A comma or a quotation mark only touches the letters' band.
+            overlap = min(bottom, edges[3]) - max(top, edges[1])
+            level = overlap > _RUN_OVERLAP * min(bottom - top, edges[3] - edges[1])
             if level and left < edges[2] + reach and right > edges[0] - reach:
                 edges[:] = (
                     min(edges[0], left),

@@ -37,9 +37,10 @@ def add_fonts(
     installed: bool = False,
 ) -> Addition:
     """Add font files, folders of them and PDFs' embedded fonts; or, with `name`, the font in pictures."""
-
-    named = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
-    files = _files(named + (installed_font_folders() if installed else []), name, box)
+    named = [paths] if isinstance(paths, str | bytes) or not isinstance(paths, Iterable) else list(paths)
+    if not all(isinstance(path, str | os.PathLike) and path for path in named):
+        raise UsageError("fonts are added from files: give their paths")
+    files = _files(list(map(Path, named)) + (installed_font_folders() if installed else []), name, box)
     box = checked_options(box=box).box
     in_use = Identifier(added_fonts=False)
     # Only a model that has learned many fonts can find text in a picture, or tell what the catalogue lacks.
@@ -83,12 +84,11 @@ def remove_font(family: str) -> None:
 
 
 def _files(places: list[Path], name: str | None, box: Box | None) -> list[Path]:
-
     if name is None:
         if box is not None or any(place.suffix.lower() in IMAGE_SUFFIXES for place in places):
             raise UsageError("a font from a picture needs its family's name: give --name")
         return [file for place in places for file in (font_files(place) if place.is_dir() else [place])]
-    if not plain_name(name):
+    if not isinstance(name, str) or not plain_name(name):
         raise UsageError(f"{name!r} cannot name a family")
     if any(place.suffix.lower() in FONT_SUFFIXES for place in places):
         raise UsageError("--name is for pictures: a font file has a name of its own")
@@ -96,7 +96,6 @@ def _files(places: list[Path], name: str | None, box: Box | None) -> list[Path]:
 
 
 def _faces(file: Path, name: str | None, box: Box | None, reader: Identifier) -> list[AddedFace]:
-
     if name is not None:
         return [face_from_picture(reader, file, " ".join(name.split()), box)]
     return (

@@ -29,6 +29,8 @@ from fontid.typefaces.scripts import script_of_text
 
 # In strip heights: about six letters are the least that says anything, and more than the most adds nothing.
 _SHORTEST, _LONGEST = 2.5, 100
+# A logo may have only three letters, and someone who names a picture has no better one.
+_FEWEST_HEIGHTS = 1.3
 _MOST_PAGES = 200
 
 
@@ -44,6 +46,8 @@ def face_from_picture(identifier: Identifier, path: Path, family: str, box: Box 
         raise InputError("its text is in a script that fontid does not know")
     weight, slant = reduce(add, (piece.evidence for piece in main.pieces)).look.tolist()
     strips = [piece.strip for piece in main.pieces]
+    if sum(strip.shape[1] / len(strip) for strip in strips) < _FEWEST_HEIGHTS:
+        raise InputError("it shows too little text to learn a font from: it takes a word at least")
     return AddedFace(_stored(strips), family, int(round(weight, -2)), slant > 0.5, (main.script,))
 
 

@@ -30,6 +30,8 @@ def find_family(catalogue: Catalogue, face: FaceName) -> tuple[int | None, str, 
     bare = [word for word in words if word.lower() not in _EDITIONS]
     # Some weights are sold as families, such as Arial Black.
     tries = [([*words, style_name(face.weight, False)], 400), (words, face.weight), (bare, face.weight)]
+    # A variable font's upright half.
+    tries += [(words[:-1], face.weight)] * (words[-1] == "Roman")
     for own, weight in tries:
         if numbers := catalogue.by_name.get(key := plain_name("".join(own))):
             entry = catalogue.candidates[numbers[0]]

@@ -5,6 +5,7 @@ from collections import Counter
 from fontid.locating.recogniser import Recogniser
 from fontid.naming import thresholds
 from fontid.naming.namer import NamedText
+from fontid.typefaces.scripts import LATIN
 
 
 def without_ornaments(recogniser: Recogniser, texts: list[NamedText]) -> list[NamedText]:
@@ -18,9 +19,10 @@ def without_ornaments(recogniser: Recogniser, texts: list[NamedText]) -> list[Na
         small = sizes[text.matches[0].family] <= min(
             thresholds.STRAY_WINDOWS, thresholds.STRAY_SHARE * sizes.total()
         )
-        checkable = text.script in thresholds.RECOGNISED_SCRIPTS or lead.strip.shape[
-            1
-        ] < thresholds.WORD_ASPECT * len(lead.strip)
+        checkable = text.script in thresholds.RECOGNISED_SCRIPTS or (
+            lead.strip.shape[1] < thresholds.WORD_ASPECT * len(lead.strip)
+            and text.matches[0].confidence < thresholds.STRAY_CONFIDENCE
+        )
         return small and checkable and not recogniser.read(lead.strip).clear_letters(thresholds.STRAY_CLARITY)
 
     return [text for text in texts if not is_ornament(text)]
@@ -33,7 +35,10 @@ def read_sample(recogniser: Recogniser, text: NamedText) -> str | None:
     line, start, end = lead.line, lead.start, lead.end
     reach = start + 2 * thresholds.SAMPLE_ASPECT / line.place.aspect
     if reach < end:
-        end = max((last for _, last in line.words if (start + reach) / 2 < last <= reach), default=reach)
-    seen = recogniser.read(line.strip[:, line.columns(start, end)], thresholds.SAMPLE_SQUEEZE)
+        # At the end of a word, if one ends near enough.
+        ends = [last for _, last in line.words if abs(last - reach) < (reach - start) / 2 and last <= end]
+        end = max((last for last in ends if last <= reach), default=min(ends, default=reach))
+    squeeze = thresholds.SAMPLE_SQUEEZE if text.script == LATIN else 1.0
+    seen = recogniser.read(line.strip[:, line.columns(start, end)], squeeze)
     words = " ".join(seen.text.split())
     return words if words and seen.clarity.mean() >= thresholds.SAMPLE_CLARITY else None

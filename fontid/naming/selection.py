@@ -34,12 +34,17 @@ def _plainest(line: TextLine, catalogue: Catalogue) -> TextLine:
 def _is_surely_text(line: TextLine, catalogue: Catalogue) -> bool:
     """Though the recogniser, which lacks most scripts, saw no characters."""
     place, scores = line.place, line.readings.scores.mean(0)
+    is_recognised = catalogue.scripts[scores.argmax()] in thresholds.RECOGNISED_SCRIPTS
+    if place.aspect < thresholds.WORD_ASPECT:
+        certainty, text, cosine = thresholds.SHORT_WORD
+        plain = line.shows(Content.TEXT) > text and bool(scores.max() > cosine * catalogue.scale)
+        return plain and place.certainty > certainty and not is_recognised
     is_long = place.aspect > 2 * thresholds.WORD_ASPECT
-    if not is_long and (place.aspect < thresholds.WORD_ASPECT or place.certainty < thresholds.WORD_CERTAINTY):
+    if not is_long and place.certainty < thresholds.WORD_CERTAINTY:
         return False
     if line.shows(Content.OTHER_SCRIPT) > thresholds.SURELY_TEXT:
         return True
-    if catalogue.scripts[scores.argmax()] in thresholds.RECOGNISED_SCRIPTS:
+    if is_recognised:
         cosine = thresholds.SURELY_AN_ORNATE_FONT
     else:
         cosine = thresholds.SURELY_A_FONT - thresholds.LONG_LINE_BENEFIT * (is_long and place.certainty > 0)

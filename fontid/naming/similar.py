@@ -12,6 +12,7 @@ from fontid.naming.catalogue import Catalogue
 from fontid.results import Alternative
 from fontid.typefaces.names import plain_name
 from fontid.typefaces.relations import stand_ins, stands_in_for
+from fontid.typefaces.scripts import LATIN
 
 
 def free_alternatives(catalogue: Catalogue, number: int) -> tuple[str, ...]:
@@ -27,8 +28,13 @@ def alternatives_to(catalogue: Catalogue, family: str, number: int | None = None
     return tuple(alternative.family for alternative in chosen)
 
 
-def similar_to(catalogue: Catalogue, family: str, top: int) -> list[Alternative]:
+def similar_to(catalogue: Catalogue, family: str, top: int, script: str | None) -> list[Alternative]:
     numbers = catalogue.by_name.get(plain_name(family), [])
+    if script is not None and numbers:
+        scripts = {catalogue.candidates[number].script: number for number in numbers[::-1]}
+        if (chosen := scripts.get(str(script).title())) is None:
+            raise InputError(f"{family!r} is known in {', '.join(sorted(scripts))}, and not in {script!r}")
+        numbers = [chosen]
     if found := list(
         itertools.islice(_open_relatives(catalogue, family, numbers[0] if numbers else None), top)
     ):
@@ -51,8 +57,11 @@ def _open_relatives(catalogue: Catalogue, family: str, number: int | None) -> It
     candidates, designs = catalogue.candidates, catalogue.designs
     documented = [] if number is None else [n for n in catalogue.members[designs[number]] if n != number]
     originals = [family] if number is None else [family, candidates[number].clone_of or family]
+    script = LATIN if number is None else candidates[number].script
     for name in (name for original in originals for name in stand_ins(original)):
-        documented += catalogue.by_name.get(plain_name(name), [])[:1]
+        documented += [
+            n for n in catalogue.by_name.get(plain_name(name), []) if candidates[n].script == script
+        ]
     # A family outside the catalogue is placed by its stand-in.
     anchor = documented[0] if number is None and documented else number
     if anchor is None:

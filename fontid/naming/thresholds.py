@@ -12,6 +12,8 @@ LONG_LINE_BENEFIT = 0.1
 # A shape that is shorter than this many heights may well be an icon; under twice that, the detector must be
 # this certain.
 WORD_ASPECT, WORD_CERTAINTY = 1.8, 0.8
+# A word that short, in a script that the recogniser lacks, needs this certainty, probability and cosine.
+SHORT_WORD = (0.86, 0.98, 0.42)
 # Nor can it read every display face, but there a line must be closer to a class.
 SURELY_AN_ORNATE_FONT = 0.45
 
@@ -74,7 +76,9 @@ PICTURE_REACH = 1.1
 STRAY_WINDOWS, STRAY_SHARE = 8, 0.15
 # It stays if the recogniser sees one letter or figure in it with this probability.
 STRAY_CLARITY = 0.8
+# In a script that the recogniser lacks, it stays if it is as long as a word, or named with this confidence.
+STRAY_CONFIDENCE = 0.8
 
-# Samples: their length in line heights, the squeeze that the recogniser still reads well, and the mean
-# probability of their characters, below which they are not shown.
+# Samples: their length in line heights, the squeeze at which the recogniser still reads Latin well, and the
+# mean probability of their characters, below which they are not shown.
 SAMPLE_ASPECT, SAMPLE_SQUEEZE, SAMPLE_CLARITY = 9, 0.75, 0.85

@@ -189,6 +189,8 @@ def _stop_requests() -> Iterator[threading.Event]:
     """Let Ctrl-C, SIGTERM and SIGHUP wait for the end of the step. A second one acts at once."""
     stop = threading.Event()
     previous = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+    # nohup still holds.
+    previous = {number: handler for number, handler in previous.items() if handler is not signal.SIG_IGN}
 
     def request(number: int, _: object) -> None:
         stop.set()

@@ -19,8 +19,8 @@ from fontid.walk import walk
 
 FONT_SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"})
 _FEWEST_LETTERS = 20
-# Fonts often lack a rare letter or two of their script.
-_SCRIPT_COVERAGE = 0.9
+# A font for one language lacks some letters of its script: one for Urdu, a fifth of Arabic's.
+_SCRIPT_COVERAGE = 0.75
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Fonts' names: comparing them, and reading PostScript names such as `ABCDEF+TimesNewRomanPS-BoldMT`."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,6 +33,9 @@ _SHORT_WEIGHTS = {
     "md": 500,
 }
 _SHORT_WEIGHTS |= {"medi": 700, "med": 500, "smbd": 600, "sb": 600, "bd": 700, "hv": 900, "blk": 900}
+_SHORT_WEIGHTS |= {"medm": 500, "smbld": 600, "bld": 700, "extlt": 200}
+# Japanese foundries number their weights.
+_NUMBERED_WEIGHT = re.compile(r"W([1-9])")
 _SHORT_WIDTHS = {
     "cn": "Condensed",
     "cond": "Condensed",
@@ -68,13 +72,15 @@ _TEX_BOLD, _TEX_ITALIC = (
     re.compile(r"^..(b|ssbx|sx|mib|so)"),
     re.compile(r"^..(mi|ti|sl|bxti|bxsl|bi|ssi|si|so|it)"),
 )
-_SPELLINGS = (
+_SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"^LM ?(Roman|Sans|Mono)[A-Za-z ]*\d*", r"Latin Modern \1"),
     (r"^Nimbus Rom No ?9 ?L", "Nimbus Roman"),
     (r"^Nimbus San L", "Nimbus Sans"),
     (r"^Nimbus Mon L", "Nimbus Mono PS"),
     (r"^URW Palladio L", "P052"),
     (r"^Lin (Libertine|Biolinum).*", r"Linux \1"),
+    (r"^Noto (Sans|Serif) CJ ?K ?([a-z]{2})", lambda found: f"Noto {found[1]} {found[2].upper()}"),
+    (r"^Sim (Sun|Hei)", r"Sim\1"),
     (r"^A(Garamond|Caslon)", r"Adobe \1"),
 )
 _SHORT_FAMILIES = ("P052", "C059", "Z003", "B612", "K2D", "VT323")
@@ -97,6 +103,8 @@ def is_symbol_font(name: str) -> bool:
 @lru_cache(maxsize=1024)
 def parse_postscript_name(name: str) -> FaceName | None:
     """Return None for a name that a program made up, such as F1 or CIDFont+F2."""
+    # An optical size, as in Inter18pt.
+    name = re.sub(r"(?<=[a-z])[-_ ]?\d+pt(?![a-z])", "-", name)
     name = re.sub(r"(-\d+)+$|[+.~]\d+$", "", _SUBSET.sub("", name).strip()) if name[:1].isalpha() else name
     for pattern, family in _CODES:
         if re.fullmatch(pattern, code := name.lower()):
@@ -109,7 +117,7 @@ def parse_postscript_name(name: str) -> FaceName | None:
 
     words = WORD_BREAK.sub(" ", stem).split()
     style = re.findall(
-        r"(?:Semi|Extra|Ultra|Demi|Ult|Sm)?[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", " ".join(endings)
+        r"(?:Semi|Extra|Ultra|Demi|Ult|Sm|Ext(?=Lt))?[A-Z]?[a-z]+|W\d|[A-Z]+(?![a-z])|\d+", " ".join(endings)
     )
     # Without a separator, the style ends the family's own words. "Roman" there belongs to Times New Roman.
     while (
@@ -118,7 +126,9 @@ def parse_postscript_name(name: str) -> FaceName | None:
         and (last in _TAGS or last in WEIGHT_WORDS or last in _SLANTS[:2])
     ):
         prefixed = len(words) > 2 and words[-2].lower() + last in WEIGHT_WORDS
-        style.insert(0, "".join(words[-1 - prefixed :]) if last not in _TAGS else "MT")
+        # A variable font's instance has its default weight in the stem, and its own after it.
+        overruled = last == "thin" and style == ["Regular"]
+        style.insert(0, "MT" if last in _TAGS or overruled else "".join(words[-1 - prefixed :]))
         del words[-1 - prefixed :]
 
     weight, italic = 400, False
@@ -130,6 +140,8 @@ def parse_postscript_name(name: str) -> FaceName | None:
             continue
         elif stated := WEIGHT_WORDS.get(key) or _SHORT_WEIGHTS.get(key):
             weight = stated if stated != 400 else weight
+        elif numbered := _NUMBERED_WEIGHT.fullmatch(word):
+            weight = 100 * int(numbered[1])
         elif key in ("bolditalic", "boldoblique"):
             weight, italic = 700, True
         elif key not in _TAGS and not key.isdigit():

@@ -66,6 +66,10 @@ def read_corpus(folder: Path) -> Corpus:
     east_asian = {subject.face.family for script in popularity.EAST_ASIAN for subject in found[script]}
     standings = [_standing(name, members, details, name in east_asian) for name, members in groups]
 
+    # An original may go by any spelling, or by a twin's name.
+    spelling = {name_key(subject.face.family): name for name, members in groups for subject in members}
+    spelling |= {name_key(name): name for name, _ in groups}
+
     classes: list[FontClass] = []
     subjects: list[Subject] = []
     labels, shares, shown = [], [], []
@@ -83,6 +87,7 @@ def read_corpus(folder: Path) -> Corpus:
         labels += [len(classes)] * len(parts)
         shares += [float(share) * part / sum(parts.values()) for part in parts.values()]
         original = clones.get(name_key(name), {}).get("original")
+        original = original and spelling.setdefault(name_key(original), original)
         classes.append(_class(name, members, details.get(name_key(lead), {}), original, prior))
     outside = [subject for subject in found[OUTSIDE] if name_key(subject.face.family) not in in_files]
     return Corpus(
