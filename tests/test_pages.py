@@ -182,3 +182,13 @@ def test_a_limit_that_is_reached_is_warned_of(identifier, monkeypatch):
     monkeypatch.setattr("fontid.locating.thresholds.MOST_LINES", 9)
     [page] = identifier.identify(prose(12))
     assert len(page.fonts[0].regions) == 9 and "9 of 12 lines" in page.warnings[0]
+
+
+def test_a_footer_in_a_like_font_is_not_lost_in_a_long_text(identifier):
+    image = prose(40, other=range(40))
+    write(image, "MID-YEAR UPDATE 2025", DEJAVU, 20, (40, image.height - 28))
+    [page] = identifier.identify(image)
+    assert [(font.matches[0].family, len(font.regions)) for font in page.fonts] == [
+        (ROBOTO, 40),
+        ("DejaVu Sans", 1),
+    ]

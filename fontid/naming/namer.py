@@ -72,10 +72,14 @@ class Namer:
                 )
 
         sizes = [piece.evidence.windows for piece in own]
-        # A suspect word must reach the large network, so it gets no benefit of the doubt here.
-        familiarity = 0 if words else thresholds.GROUPING_FAMILIARITY
+        # A suspect must reach the large network, so it gets no benefit of the doubt here.
         numbers = group(
-            [piece.evidence for piece in own], sizes, log_priors, GROUPING, thresholds.WEIGHT_GAP, familiarity
+            [piece.evidence for piece in own],
+            sizes,
+            log_priors,
+            GROUPING,
+            thresholds.WEIGHT_GAP,
+            familiarity=0,
         )
         groups = self._read(
             [[own[number] for number in members] for members in numbers] + [foreign] * bool(foreign)

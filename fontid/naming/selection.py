@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from fontid.arrays import log_sum_exp
 from fontid.model.traits import Content
 from fontid.naming import thresholds
@@ -16,7 +18,19 @@ def plainest_texts(lines: list[TextLine], catalogue: Catalogue) -> list[TextLine
         renderings = (line, *line.alternatives) if line.place.certainty else [line]
         return not line.illegible or any(_is_surely_text(own, catalogue) for own in renderings)
 
-    return [_plainest(line, catalogue) for line in filter(is_text, lines)]
+    return _without_columns([_plainest(line, catalogue) for line in filter(is_text, lines)], catalogue)
+
+
+def _without_columns(lines: list[TextLine], catalogue: Catalogue) -> list[TextLine]:
+    """A table's tight column can pass for a sideways line, in a font that is like no other."""
+    if len(lines) < thresholds.TABLE_LINES:
+        return lines
+    directions = np.array([line.place.direction for line in lines])
+    heights = np.array([line.place.height for line in lines])
+    # A cell is wider than the page's lines are high.
+    across = (abs(directions @ np.median(directions, 0)) < 0.3) & (heights > 1.3 * np.median(heights))
+    least = thresholds.SIDEWAYS_FONT * catalogue.scale
+    return [line for line, odd in zip(lines, across) if not odd or line.readings.scores.mean(0).max() > least]
 
 
 def _plainest(line: TextLine, catalogue: Catalogue) -> TextLine:

@@ -16,10 +16,12 @@ WORD_ASPECT, WORD_CERTAINTY = 1.8, 0.8
 SHORT_WORD = (0.86, 0.98, 0.42)
 # Nor can it read every display face, but there a line must be closer to a class.
 SURELY_AN_ORNATE_FONT = 0.45
+# Among this many lines, a large one that runs across the others must be at this cosine from some class.
+TABLE_LINES, SIDEWAYS_FONT = 20, 0.3
 
-# Grouping, by the small network. It parts readily, trusting its scores and caring little for popularity or
-# for the page's other fonts, since the large network can join groups but cannot part one.
-GROUPING_TRUST, GROUPING_CORRELATION, GROUPING_POPULARITY, GROUPING_FAMILIARITY = 1.0, 0.35, 0.5, 1.5
+# Grouping, by the small network. It parts readily, trusting its scores and caring little for popularity,
+# since the large network can join groups but cannot part one.
+GROUPING_TRUST, GROUPING_CORRELATION, GROUPING_POPULARITY = 1.0, 0.35, 0.5
 # Classes beyond a text's best few have no say.
 GROUPING_RIVALS = 10
 # A line whose windows are all at this cosine from their mean is in one font.
