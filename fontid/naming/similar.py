@@ -69,7 +69,7 @@ def _open_relatives(catalogue: Catalogue, family: str, number: int | None) -> It
     likeness = catalogue.likeness(anchor)
     nearest = []
     if likeness is not None:
-        eligible = np.flatnonzero(catalogue.is_open & (catalogue.scripts == candidates[anchor].script))
+        eligible = np.flatnonzero(catalogue.is_open & (catalogue.scripts == script))
         kin = catalogue.categories == catalogue.categories[anchor]
         merits = (
             likeness

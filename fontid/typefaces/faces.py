@@ -3,7 +3,6 @@
 import io
 import itertools
 import string
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -48,10 +47,6 @@ class Face:
 def style_distance(style: Style, wanted: Style) -> tuple[bool, int]:
     """A sort key for (weight, italic) pairs: the right slant counts for more than the nearest weight."""
     return style[1] != wanted[1], abs(style[0] - wanted[0])
-
-
-def nearest_face(faces: Iterable[Face], weight: int, italic: bool) -> Face:
-    return min(faces, key=lambda face: style_distance(face.style, (weight, italic)))
 
 
 def font_files(folder: Path) -> list[Path]:

@@ -24,16 +24,14 @@ WIDTH = re.compile(
 # Foundries shorten these in the style part of a name.
 _SHORT_WEIGHTS = {
     "th": 100,
-    "ultlt": 200,
-    "lt": 300,
-    "ligh": 300,
-    "regu": 400,
-    "reg": 400,
-    "rg": 400,
-    "md": 500,
+    **dict.fromkeys(("ultlt", "extlt"), 200),
+    **dict.fromkeys(("lt", "ligh"), 300),
+    **dict.fromkeys(("regu", "reg", "rg"), 400),
+    **dict.fromkeys(("md", "med", "medm"), 500),
+    **dict.fromkeys(("smbd", "smbld", "sb"), 600),
+    **dict.fromkeys(("bd", "bld", "medi"), 700),
+    **dict.fromkeys(("hv", "blk"), 900),
 }
-_SHORT_WEIGHTS |= {"medi": 700, "med": 500, "smbd": 600, "sb": 600, "bd": 700, "hv": 900, "blk": 900}
-_SHORT_WEIGHTS |= {"medm": 500, "smbld": 600, "bld": 700, "extlt": 200}
 # Japanese foundries number their weights.
 _NUMBERED_WEIGHT = re.compile(r"W([1-9])")
 _SHORT_WIDTHS = {
