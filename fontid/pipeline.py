@@ -1,95 +1,54 @@
 """The way one page takes: decode → locate lines → name fonts → present."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
-from fontid.arrays import Floats, Quad
+from fontid.arrays import Floats, Pixels, Quad
 from fontid.decoding.raster import Box, Raster
 from fontid.errors import InputError
-from fontid.locating.judge import Judge
-from fontid.locating.locator import Locator
-from fontid.model.glyphs import STRIP_FILL, STRIP_ROWS
-from fontid.model.network import Network
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.declared import declared_fonts
-from fontid.naming.namer import NamedText, Namer
-from fontid.naming.ranking import Ranker
-from fontid.naming.samples import read_sample, without_ornaments
-from fontid.naming.selection import plainest_texts
+from fontid.naming.namer import NamedText
+from fontid.options import Options
+from fontid.reader import PixelReader
 from fontid.results import Font, Region
-from fontid.textline import TextLine
-
-
-@dataclass(frozen=True)
-class Options:
-    top: int = 5
-    box: Box | None = None
-    words: bool = False
-    # Reading the samples takes a fifth of a page's time, which output that does not show them can save.
-    samples: bool = True
-    pictures: bool = False
 
 
 class Pipeline:
     """Safe to use from several threads at once. Each network opens when it is first needed."""
 
-    def __init__(
-        self, small: Network, small_catalogue: Catalogue, large: Network, ranker: Ranker, threads: int
-    ) -> None:
-        spec = large.input
-        fine = (
-            None
-            if spec == small.input
-            else (STRIP_ROWS, STRIP_FILL)
-            if spec.unit == "glyph"
-            else (spec.height, spec.fill)
-        )
-        self.locator = Locator(Judge(small, fine), threads)
-        self.namer = Namer(small, small_catalogue, large, ranker)
-        self._catalogue, self._networks = ranker.catalogue, (small, large)
-        self._small_catalogue = small_catalogue
-
-    def open(self) -> None:
-        """Open every network now, so that the first page does not wait for them."""
-        for owner in (*self._networks, self.locator.recogniser, self.locator.detector):
-            owner.session()
+    def __init__(self, reader: PixelReader, catalogue: Catalogue) -> None:
+        self.reader, self._catalogue = reader, catalogue
 
     def fonts(self, raster: Raster, options: Options) -> tuple[tuple[Font, ...], tuple[str, ...]]:
         """Return a page's fonts and its warnings."""
         warnings = list(raster.warnings)
-        lines, scale, origin = self.lines(raster, options.box, warnings)
-        named = self.namer.name(lines, options.top, options.words) if lines else []
+        pixels, scale, origin = _searched(raster, options.box)
+        # Beside text that a PDF declares, pictures are seldom worth a desperate search.
+        named = self.reader.read(pixels, options, warnings, persist=not raster.declared)
         texts = [
             text._replace(
                 outlines=[(corners + origin) * scale for corners in text.outlines],
                 area=text.area * scale.prod(),
             )
-            for text in without_ornaments(self.locator.recogniser, named)
+            for text in named
         ]
-        if options.samples:
-            texts = [text._replace(sample=read_sample(self.locator.recogniser, text)) for text in texts]
         runs = [run for run in raster.declared if not options.box or _touches(run.corners, options.box)]
         return _presented(declared_fonts(self._catalogue, runs) + texts, raster.size), tuple(warnings)
 
-    def lines(
-        self, raster: Raster, box: Box | None, warnings: list[str]
-    ) -> tuple[list[TextLine], Floats, Floats]:
-        """Return the lines, with the scale and origin that lead from their coordinates to the file's."""
-        if box and (box[0] >= raster.size[0] or box[1] >= raster.size[1]):
-            raise InputError(f"the box lies outside the image, which is {raster.size[0]} × {raster.size[1]}")
-        if raster.pixels is None:
-            return [], np.ones(2), np.zeros(2)
-        scale = np.array(raster.size) / raster.pixels.shape[1::-1]
-        boxes = np.array([(0, 0, *raster.size), *filter(None, (box, raster.area))])
-        start = (boxes[:, :2].max(0) / scale).astype(int)
-        end = np.ceil((boxes[:, :2] + boxes[:, 2:]).min(0) / scale).astype(int)
-        pixels = raster.pixels[start[1] : end[1], start[0] : end[0]]
-        # Beside text that a PDF declares, pictures are seldom worth a desperate search.
-        attempts = self.locator.attempts(pixels, warnings, persist=not raster.declared) if pixels.size else []
-        texts = (plainest_texts(lines, self._small_catalogue) for lines in attempts)
-        return next(filter(None, texts), []), scale, start
+
+def _searched(raster: Raster, box: Box | None) -> tuple[Pixels, Floats, Floats]:
+    """Return the pixels to read, with the scale and origin that lead from them to the file's coordinates."""
+    if box and (box[0] >= raster.size[0] or box[1] >= raster.size[1]):
+        raise InputError(f"the box lies outside the image, which is {raster.size[0]} × {raster.size[1]}")
+    if raster.pixels is None:
+        return np.zeros((0, 0), np.uint8), np.ones(2), np.zeros(2)
+    scale = np.array(raster.size) / raster.pixels.shape[1::-1]
+    boxes = np.array([(0, 0, *raster.size), *filter(None, (box, raster.area))])
+    start = (boxes[:, :2].max(0) / scale).astype(int)
+    end = np.ceil((boxes[:, :2] + boxes[:, 2:]).min(0) / scale).astype(int)
+    return raster.pixels[start[1] : end[1], start[0] : end[0]], scale, start
 
 
 def _touches(corners: Quad, box: Box) -> bool:

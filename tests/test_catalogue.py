@@ -57,7 +57,7 @@ def test_a_font_outside_the_catalogue_is_not_ok(identifier):
 )
 def test_other_scripts_get_answers_that_cover_them(identifier, text, script):
     [font] = identifier.identify(line(text), top=10)[0].fonts
-    covering = {entry.family for entry in identifier.catalogue.candidates if entry.script == script}
+    covering = {entry.family for entry in identifier.engine.catalogue.candidates if entry.script == script}
     assert (font.script, font.matches[0].family) == (script, "Roboto")
     assert {match.family for match in font.matches} <= covering
 
@@ -74,7 +74,7 @@ def test_a_short_word_in_such_a_script_is_kept(identifier, word):
 
 
 def test_similar_stays_in_one_script(cli, identifier):
-    greek = {entry.family for entry in identifier.catalogue.candidates if entry.script == "Greek"}
+    greek = {entry.family for entry in identifier.engine.catalogue.candidates if entry.script == "Greek"}
     rows = cli("fonts", "similar", "Roboto", "--script", "greek", "--format", "jsonl").pages
     assert len(rows) == 5 and {row["family"] for row in rows} <= greek
     cli("fonts", "similar", "Roboto", "--script", "Thai").assert_one_line_error("known in Cyrillic")
@@ -131,13 +131,13 @@ def test_a_metric_twin_is_not_said_to_stand_in(identifier):
 
 
 def test_everyday_fonts_lead_the_priors_and_copies_trail(identifier):
-    priors = {entry.name: entry.log_prior for entry in identifier.catalogue.candidates}
+    priors = {entry.name: entry.log_prior for entry in identifier.engine.catalogue.candidates}
     assert set(sorted(priors, key=priors.get)[-4:]) == {"Arial", "Times New Roman", "Calibri", "Helvetica"}
     assert priors["Perun"] < priors["Univers"] - 4
 
 
 def test_every_class_has_a_picture_and_the_model_keeps_to_its_size(identifier):
-    for entry in identifier.catalogue.candidates[::7]:
+    for entry in identifier.engine.catalogue.candidates[::7]:
         drawn = identifier.specimen(fontid.Match(entry.family, 400, False, 1), script=entry.script)
         assert drawn.getextrema()[0] < 200, entry.name
     sizes = [path.stat().st_size for path in model_folder("default").iterdir()]

@@ -13,7 +13,8 @@ from fontid.cli.destinations import STANDARD_INPUT, check_destinations
 from fontid.decoding.inputs import PageSource, input_files, page_sources
 from fontid.decoding.raster import Box
 from fontid.errors import InputError, UsageError
-from fontid.identifier import Identifier, checked_options
+from fontid.identifier import Identifier
+from fontid.options import checked_options
 from fontid.output.records import JsonLinesWriter, MatchRows, PageRows
 from fontid.output.writer import Writer
 from fontid.results import Page

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from fontid.decoding.images import IMAGE_SUFFIXES
 from fontid.decoding.inputs import input_files, looks_readable
 from fontid.decoding.raster import Box
+from fontid.engine import Engine
 from fontid.errors import InputError, UsageError
-from fontid.identifier import Identifier, checked_options
 from fontid.library.embedding import references_of
 from fontid.library.files import faces_from_file
 from fontid.library.index import AddedFace, added_faces, editing
 from fontid.library.installed import installed_font_folders
 from fontid.library.pictures import face_from_picture, faces_from_pdf
+from fontid.options import checked_options
 from fontid.terminal import track
 from fontid.typefaces.faces import FONT_SUFFIXES, font_files
 from fontid.typefaces.names import plain_name
@@ -42,9 +43,9 @@ def add_fonts(
         raise UsageError("fonts are added from files: give their paths")
     files = _files(list(map(Path, named)) + (installed_font_folders() if installed else []), name, box)
     box = checked_options(box=box).box
-    in_use = Identifier(added_fonts=False)
+    in_use = Engine(added_fonts=False)
     # Only a model that has learned many fonts can find text in a picture, or tell what the catalogue lacks.
-    reader = in_use if in_use.ranks_unseen else Identifier("default", added_fonts=False)
+    reader = in_use if in_use.ranks_unseen else Engine("default", added_fonts=False)
 
     found: dict[str, AddedFace] = {}
     skipped = {}
@@ -95,7 +96,7 @@ def _files(places: list[Path], name: str | None, box: Box | None) -> list[Path]:
     return [file for place in places for file in input_files(place)]
 
 
-def _faces(file: Path, name: str | None, box: Box | None, reader: Identifier) -> list[AddedFace]:
+def _faces(file: Path, name: str | None, box: Box | None, reader: Engine) -> list[AddedFace]:
     if name is not None:
         return [face_from_picture(reader, file, " ".join(name.split()), box)]
     return (

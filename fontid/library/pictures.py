@@ -4,7 +4,6 @@ import io
 import itertools
 import math
 from collections import defaultdict
-from dataclasses import replace
 from functools import reduce
 from operator import add
 from pathlib import Path
@@ -15,15 +14,16 @@ from PIL import Image
 from fontid.arrays import Pixels
 from fontid.decoding.inputs import page_sources
 from fontid.decoding.raster import Box, DeclaredRun
+from fontid.engine import Engine
 from fontid.errors import InputError
 from fontid.geometry import Line
-from fontid.identifier import Identifier
 from fontid.library.index import PICTURE_SUFFIX, AddedFace, store
 from fontid.locating.ink import ink_contrast
 from fontid.locating.straighten import cut, tighten
 from fontid.model.manifest import InputSpec
 from fontid.model.windows import shown
 from fontid.naming.declared import find_family
+from fontid.options import Options
 from fontid.typefaces.names import FaceName
 from fontid.typefaces.scripts import script_of_text
 
@@ -34,14 +34,17 @@ _FEWEST_HEIGHTS = 1.3
 _MOST_PAGES = 200
 
 
-def face_from_picture(identifier: Identifier, path: Path, family: str, box: Box | None) -> AddedFace:
+def face_from_picture(engine: Engine, path: Path, family: str, box: Box | None) -> AddedFace:
     """Learn the main font of a file's first page."""
     raster = next(page_sources([path])).decode(full_picture=True)
-    pipeline = identifier.pipeline()
-    lines, _, _ = pipeline.lines(replace(raster, pixels=raster.picture, declared=(), area=None), box, [])
-    if not lines:
+    pixels = raster.picture
+    if box:
+        scale = pixels.shape[1] / raster.size[0], len(pixels) / raster.size[1]
+        x, y, width, height = (round(value * scale[axis % 2]) for axis, value in enumerate(box))
+        pixels = pixels[y : y + height, x : x + width]
+    if not (texts := engine.pipeline().reader.read(pixels, Options(top=1, samples=False), [])):
         raise InputError("no text was found in it")
-    main = max(pipeline.namer.name(lines, 1, words=False), key=lambda text: text.area)
+    main = max(texts, key=lambda text: text.area)
     if main.script is None:
         raise InputError("its text is in a script that fontid does not know")
     weight, slant = reduce(add, (piece.evidence for piece in main.pieces)).look.tolist()
@@ -51,15 +54,15 @@ def face_from_picture(identifier: Identifier, path: Path, family: str, box: Box 
     return AddedFace(_stored(strips), family, int(round(weight, -2)), slant > 0.5, (main.script,))
 
 
-def faces_from_pdf(identifier: Identifier, path: Path) -> list[AddedFace]:
+def faces_from_pdf(engine: Engine, path: Path) -> list[AddedFace]:
     """Learn each embedded font that the catalogue lacks."""
-    spec = identifier.network.input
+    spec = engine.network.input
     strips: dict[FaceName, list[Pixels]] = defaultdict(list)
     words: dict[FaceName, str] = defaultdict(str)
 
     def is_wanted(run: DeclaredRun) -> bool:
         enough = sum(strip.shape[1] for strip in strips[run.face]) >= _LONGEST * spec.height
-        return run.embedded and not enough and find_family(identifier.catalogue, run.face)[0] is None
+        return run.embedded and not enough and find_family(engine.catalogue, run.face)[0] is None
 
     for source in itertools.islice(page_sources([path]), _MOST_PAGES):
         if any(map(is_wanted, source.decode().declared)):

@@ -59,6 +59,10 @@ class Catalogue:
         del self.by_name
         self._index()
 
+    def named(self, family: str) -> list[int]:
+        """The candidates of a name in any spelling, as their own or a twin's; their own come first."""
+        return self.by_name.get(plain_name(family), [])
+
     @cached_property
     def by_name(self) -> dict[str, list[int]]:
         """The candidates that have a plain name, as their own or a twin's; their own come first."""

@@ -33,7 +33,7 @@ def find_family(catalogue: Catalogue, face: FaceName) -> tuple[int | None, str, 
     # A variable font's upright half.
     tries += [(words[:-1], face.weight)] * (words[-1] == "Roman")
     for own, weight in tries:
-        if numbers := catalogue.by_name.get(key := plain_name("".join(own))):
+        if numbers := catalogue.named(key := plain_name("".join(own))):
             entry = catalogue.candidates[numbers[0]]
             name = next(name for name in (entry.family, *entry.twins) if plain_name(name) == key)
             only = {stated for stated, _ in entry.styles}

@@ -12,7 +12,8 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from fontid.decoding.inputs import page_sources
 from fontid.errors import FontidError, UsageError, cause
-from fontid.identifier import Identifier, checked_options
+from fontid.identifier import Identifier
+from fontid.options import checked_options
 from fontid.output import html, pictures
 from fontid.results import Match
 
@@ -32,7 +33,7 @@ _HEADERS = {
 
 def open_server(identifier: Identifier, port: int) -> BaseWSGIServer:
     """Return a server that is listening already. Port 0 takes any free one."""
-    identifier.pipeline().open()
+    identifier.engine.pipeline().reader.open()
     # Its log would hold the words that people type.
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     try:

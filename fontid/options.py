@@ -1,0 +1,37 @@
+"""What a caller asks of each page."""
+
+import numbers
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fontid.decoding.raster import Box
+from fontid.errors import UsageError
+
+_LARGEST_COORDINATE = 10**9
+
+
+@dataclass(frozen=True)
+class Options:
+    top: int = 5
+    box: Box | None = None
+    words: bool = False
+    # Reading the samples takes a fifth of a page's time, which output that does not show them can save.
+    samples: bool = True
+    pictures: bool = False
+
+
+def checked_options(top: Any = 5, box: Any = None, words: Any = False) -> Options:
+    if not isinstance(top, numbers.Integral) or int(top) < 1:
+        raise UsageError(f"top must be a whole number from 1, not {top!r}")
+    if box is None:
+        return Options(int(top), None, bool(words))
+    try:
+        x, y, width, height = (round(value) for value in np.asarray(box, float).tolist())
+        valid = min(x, y) >= 0 and min(width, height) >= 1 and max(x, y, width, height) <= _LARGEST_COORDINATE
+    except (TypeError, ValueError, OverflowError):
+        valid = False
+    if not valid:
+        raise UsageError("a box is X,Y,W,H, with X and Y from 0, and W and H from 1, up to 10⁹ pixels")
+    return Options(int(top), (x, y, width, height), bool(words))
