@@ -1,6 +1,22 @@
 """The errors that users see. Each message is one line that names its cause."""
 
 from enum import IntEnum
+from typing import Literal
+
+# Why a page was not read. These are public, and the manual lists them.
+ErrorCode = Literal[
+    "not-found",
+    "unreadable",
+    "empty",
+    "unsupported",
+    "damaged",
+    "locked",
+    "too-large",
+    "out-of-memory",
+    "box-outside",
+    "crashed",
+    "internal",
+]
 
 
 class ExitCode(IntEnum):
@@ -18,6 +34,10 @@ class FontidError(Exception):
 
 class InputError(FontidError):
     """An image, font or data set cannot be read."""
+
+    def __init__(self, message: str, code: ErrorCode = "damaged") -> None:
+        super().__init__(message)
+        self.code = code
 
 
 class ModelError(FontidError):

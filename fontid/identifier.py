@@ -18,7 +18,7 @@ from fontid.decoding.raster import Box
 from fontid.engine import Engine
 from fontid.errors import InputError, UsageError
 from fontid.naming.similar import similar_to
-from fontid.options import Options, checked_options
+from fontid.options import Only, Options, checked_options
 from fontid.pipeline import Pipeline
 from fontid.results import Alternative, Match, Page
 
@@ -30,13 +30,27 @@ class Identifier:
         self.engine = Engine(model)
 
     def identify(
-        self, source: Input, top: int = 5, box: Box | None = None, words: bool = False
+        self,
+        source: Input,
+        top: int = 5,
+        box: Box | None = None,
+        words: bool = False,
+        *,
+        measure: bool = False,
+        only: Only | None = None,
     ) -> list[Page]:
         """Return a result for each page of an image, a PDF or a folder. `box` is (x, y, width, height)."""
-        return list(self.stream([source], top, box, words))
+        return list(self.stream([source], top, box, words, measure=measure, only=only))
 
     def stream(
-        self, sources: Iterable[Input] | Input, top: int = 5, box: Box | None = None, words: bool = False
+        self,
+        sources: Iterable[Input] | Input,
+        top: int = 5,
+        box: Box | None = None,
+        words: bool = False,
+        *,
+        measure: bool = False,
+        only: Only | None = None,
     ) -> Iterator[Page]:
         """Yield results in input order as they are ready, holding only a few pages in memory."""
         # An open file would pass for a list of its lines.
@@ -46,7 +60,12 @@ class Identifier:
             sources, Iterable
         ):
             sources = [sources]
-        return (page for page, _ in self.answers(page_sources(sources), checked_options(top, box, words)))
+        return (
+            page
+            for page, _ in self.answers(
+                page_sources(sources), checked_options(top, box, words, measure, only)
+            )
+        )
 
     def similar(self, family: str, top: int = 5, script: str | None = None) -> list[Alternative]:
         """Return the open families that are closest to a family in a script: by default, its main one."""
@@ -90,13 +109,20 @@ class Identifier:
             raster = source.decode(options.pictures)
             fonts, warnings = pipeline.fonts(raster, options)
         except InputError as error:
-            return Page(source.file, source.number, str(error)), None
+            return Page(source.file, source.number, str(error), error_code=error.code), None
         page = Page(source.file, source.number, None, *raster.size, fonts, warnings + self.engine.warnings)
         return page, raster.picture if options.pictures else None
 
 
 def identify(
-    source: Input, top: int = 5, box: Box | None = None, model: str | Path | None = None, words: bool = False
+    source: Input,
+    top: int = 5,
+    box: Box | None = None,
+    model: str | Path | None = None,
+    words: bool = False,
+    *,
+    measure: bool = False,
+    only: Only | None = None,
 ) -> list[Page]:
     """Return a result for each page of an image, a PDF or a folder. For many calls, keep an `Identifier`."""
-    return Identifier(model).identify(source, top, box, words)
+    return Identifier(model).identify(source, top, box, words, measure=measure, only=only)

@@ -1,7 +1,10 @@
 """What identification returns. The fields are those of the JSON Lines output."""
 
+import math
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
+
+from fontid.errors import ErrorCode
 
 Status = Literal["ok", "look-alikes", "other-script"]
 Source = Literal["pixels", "pdf"]
@@ -47,6 +50,18 @@ class Region:
     """A line of text, or part of one: its corners as (x, y), clockwise from the top of its first letter."""
 
     box: tuple[tuple[int, int], ...]
+    # The rest are measured on request. The em size, in pixels and in points, if it is in the first match.
+    size: float | None = None
+    points: float | None = None
+    # The ink's, as "#rrggbb".
+    colour: str | None = None
+    # Its two ends.
+    baseline: tuple[tuple[float, float], ...] | None = None
+
+    @property
+    def area(self) -> float:
+        first, second, third, _ = self.box
+        return math.dist(first, second) * math.dist(second, third)
 
 
 @dataclass(frozen=True)
@@ -63,6 +78,15 @@ class Font:
     share: float = 1.0
     # The first few words of its largest region, where they could be read.
     sample: str | None = None
+    # Measured on request: its sample line's letter spacing, in ems beyond the first match's own, and
+    # declarations that set that line again.
+    spacing: float | None = None
+    css: str | None = None
+
+    @property
+    def main_region(self) -> Region:
+        """The region that stands for the font's size and colour: the largest that was measured."""
+        return max(self.regions, key=lambda region: (region.size is not None, region.area))
 
 
 @dataclass(frozen=True)
@@ -76,6 +100,10 @@ class Page:
     fonts: tuple[Font, ...] = ()
     # Whatever the answer leaves out or could not check.
     warnings: tuple[str, ...] = ()
+    # The resolution that the boxes are in, if the file says.
+    dpi: float | None = None
+    # The kind of `error`, for programs: the message may change between releases.
+    error_code: ErrorCode | None = None
 
     @property
     def label(self) -> str:

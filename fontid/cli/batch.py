@@ -33,12 +33,16 @@ class Request:
     model: str | None
     box: Box | None
     words: bool
+    measure: bool
+    only: str | None
     row_per_page: bool
 
 
 def run(request: Request) -> bool:
     """Return whether every input could be read."""
-    options = checked_options(request.top or _DEFAULT_TOP, request.box, request.words)
+    options = checked_options(
+        request.top or _DEFAULT_TOP, request.box, request.words, request.measure, request.only
+    )
     check_destinations(request.paths, request.output, request.report)
     sources = _sources(request.paths)
     # A table and a report are laid out differently for one page.
@@ -47,9 +51,11 @@ def run(request: Request) -> bool:
         raise InputError(f"there are no images or PDFs in {', '.join(request.paths)}")
     several, is_table = len(first) > 1, request.format == "table"
     quotes = bool(request.report) or not (request.row_per_page or (several and is_table))
+    measure = options.measure or bool(request.report) or (is_table and not several)
     identifier = Identifier(request.model)
     answers = identifier.answers(
-        itertools.chain(first, sources), replace(options, samples=quotes, pictures=bool(request.report))
+        itertools.chain(first, sources),
+        replace(options, samples=quotes, measure=measure, pictures=bool(request.report)),
     )
     # A damaged model shows on the first page, and must not cost the last run's results.
     answers = itertools.chain([next(answers)], answers)

@@ -38,6 +38,12 @@ def identify(
     words: Annotated[
         bool, Option("--words", help="Read every word, to find single words in another font.")
     ] = False,
+    measure: Annotated[
+        bool, Option("--measure", help="Give each line's size, colour and baseline, and each font's CSS.")
+    ] = False,
+    only: Annotated[
+        Literal["free", "mine"] | None, Option(help="Match only open families, or only those you added.")
+    ] = None,
     rows: Annotated[
         Literal["match", "page"] | None, Option(help="What a row of the CSV is.  [default: match]")
     ] = None,
@@ -46,7 +52,9 @@ def identify(
     area, chosen = parse_box(box), _format(format, output, rows)
     from fontid.cli.batch import Request, run
 
-    if not run(Request(paths, top, chosen, output, report, model, area, words, rows == "page")):
+    if not run(
+        Request(paths, top, chosen, output, report, model, area, words, measure, only, rows == "page")
+    ):
         raise typer.Exit(ExitCode.BAD_INPUT)
 
 

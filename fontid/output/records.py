@@ -31,7 +31,7 @@ class _CsvWriter(Writer):
         if not stream.isatty():
             # Without a byte order mark, Excel does not read the file as UTF-8.
             stream.write("\ufeff")
-        self._writer = csv.DictWriter(stream, self.columns.split(), extrasaction="ignore")
+        self._writer = csv.DictWriter(stream, self.columns.split())
         self._writer.writeheader()
 
     def write(self, page: Page, picture: Pixels | None) -> None:
@@ -39,10 +39,13 @@ class _CsvWriter(Writer):
             "file": page.file,
             "page": page.page,
             "error": page.error,
+            "error_code": page.error_code,
+            "dpi": page.dpi,
             "warnings": " ".join(page.warnings),
         }
         for row in self.rows(page) if page.fonts else [{"status": "error" if page.error else "no text"}]:
-            self._writer.writerow({name: _inert(value) for name, value in (row | common).items()})
+            cells = row | common
+            self._writer.writerow({name: _inert(cells.get(name)) for name in self._writer.fieldnames})
         self._stream.flush()
 
     @abstractmethod
@@ -53,7 +56,7 @@ class MatchRows(_CsvWriter):
     columns = (
         "file page status font rank family style weight italic confidence category licence url stands_in_for "
         "twins lines x y width height error script share sample commercial maker free_alternatives source "
-        "warnings"
+        "warnings error_code dpi size points colour spacing css"
     )
 
     def rows(self, page: Page) -> list[dict[str, object]]:
@@ -64,7 +67,11 @@ class MatchRows(_CsvWriter):
                     ("font", "lines", "x", "y", "width", "height"), (number, len(font.regions), *bounds(font))
                 )
             )
-            place |= {name: getattr(font, name) for name in ("status", "script", "share", "sample")}
+            place |= {
+                name: getattr(font, name)
+                for name in ("status", "script", "share", "sample", "spacing", "css")
+            }
+            place |= vars(font.main_region)
             rows += [vars(match) | place | {"rank": rank} for rank, match in enumerate(font.matches, 1)]
         return rows
 
@@ -72,14 +79,14 @@ class MatchRows(_CsvWriter):
 class PageRows(_CsvWriter):
     columns = (
         "file page status family style confidence share category script free_alternatives other_fonts "
-        "warnings error"
+        "warnings error error_code dpi size points colour"
     )
 
     def rows(self, page: Page) -> list[dict[str, object]]:
         main, *others = page.fonts
         names = tuple(dict.fromkeys(full_name(font.matches[0]) for font in others if font.status == "ok"))
         own = {"status": main.status, "share": main.share, "script": main.script, "other_fonts": names}
-        return [vars(main.matches[0]) | own]
+        return [vars(main.matches[0]) | vars(main.main_region) | own]
 
 
 def _inert(value: object) -> object:
