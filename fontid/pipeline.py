@@ -41,7 +41,9 @@ class Pipeline:
 def _searched(raster: Raster, box: Box | None) -> tuple[Pixels, Floats, Floats]:
     """Return the pixels to read, with the scale and origin that lead from them to the file's coordinates."""
     if box and (box[0] >= raster.size[0] or box[1] >= raster.size[1]):
-        raise InputError(f"the box lies outside the image, which is {raster.size[0]} × {raster.size[1]}")
+        raise InputError(
+            f"the box lies outside the image, which is {raster.size[0]} × {raster.size[1]}", "box-outside"
+        )
     if raster.pixels is None:
         return np.zeros((0, 0), np.uint8), np.ones(2), np.zeros(2)
     scale = np.array(raster.size) / raster.pixels.shape[1::-1]

@@ -13,6 +13,8 @@ import pytest
 from drawing import HAND, line
 from PIL import Image, TiffImagePlugin
 
+from fontid.decoding.inputs import page_sources
+
 # Orientation 6, and an XResolution that is text.
 TEXT_RESOLUTION = b"Exif\0\0II*\0" + struct.pack("<IHHHIIHHI4sI", 8, 2, 274, 3, 1, 6, 282, 2, 4, b"abc", 0)
 
@@ -24,7 +26,15 @@ def with_thumbnail(path):
             file.newFrame()
 
 
+def photoshop(path, bits=8):
+    """A header, three empty sections, and the composite picture as raw planes."""
+    picture = line().convert("RGB")
+    header = struct.pack(">4sH6xHIIHH", b"8BPS", 1, 3, picture.height, picture.width, bits, 3)
+    path.write_bytes(header + bytes(14) + b"".join(plane.tobytes() for plane in picture.split()))
+
+
 SAVED = {
+    "a.psd": photoshop,
     "a.jpg": lambda path: line().convert("CMYK").save(path),
     "a.webp": lambda path: line().save(path),
     "a.avif": lambda path: line().save(path),
@@ -56,6 +66,29 @@ SAVED = {
 def test_every_way_of_saving_gives_the_same_answer(families, tmp_path, name):
     SAVED[name](tmp_path / name)
     assert families(tmp_path) == ["Roboto"]
+
+
+def test_a_deep_photoshop_file_is_refused_by_name(identifier, tmp_path):
+    photoshop(tmp_path / "a.psd", bits=16)
+    assert "over 8 bits" in identifier.identify(tmp_path)[0].error
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "dpi"),
+    [
+        ("a.png", {"dpi": (300, 300)}, 300),
+        ("a.jpg", {"dpi": (72, 72)}, 72),
+        ("fax.tif", {"dpi": (204, 98)}, 98),
+        ("turned fax.tif", {"dpi": (204, 98), "tiffinfo": {274: 6}}, 204),
+        ("a.pdf", {"resolution": 50}, 200),
+        ("a.png", {}, None),
+        ("a.tif", {}, None),
+        ("a.jpg", {"exif": TEXT_RESOLUTION}, None),
+    ],
+)
+def test_the_resolution_is_only_what_the_file_says(tmp_path, name, options, dpi):
+    Image.new("L", (40, 20)).save(tmp_path / name, **options)
+    assert next(page_sources([tmp_path / name])).decode().dpi == dpi
 
 
 def test_black_and_white_text_on_one_transparent_ground(families):

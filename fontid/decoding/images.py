@@ -21,9 +21,9 @@ from fontid.errors import InputError, cause
 # An A3 page at 1200 dpi has 278 million.
 PIXEL_LIMIT = 320_000_000
 _JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".j2k", ".jpf", ".jpx")
-_OTHER_SUFFIXES = (".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif")
+_OTHER_SUFFIXES = (".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif", ".psd")
 IMAGE_SUFFIXES = frozenset((*_JPEG_SUFFIXES, *_OTHER_SUFFIXES, ".pbm", ".pgm", ".ppm"))
-_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000")
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "PSD")
 # 6 pt print is plain at this resolution, so a finer scan is reduced, which makes all later work quicker.
 _ENOUGH_DPI = 300
 # Resolution tags are often nonsense; they count only on a page of at least this many pixels.
@@ -57,6 +57,10 @@ def open_image(file: IO[bytes]) -> Image.Image | None:
                 with contextlib.suppress(SyntaxError, IndexError, TypeError, struct.error):
                     return factory(file, "")
     file.seek(0)
+    if start.startswith(b"8BPS"):
+        raise InputError(
+            "the Photoshop file is damaged, a PSB, or over 8 bits deep: save it as PNG", "unsupported"
+        )
     if start[4:8] == b"ftyp":
         from pi_heif import HeifImageFile, is_supported
 
@@ -110,9 +114,11 @@ def raster_from_image(image: Image.Image, own: bool = False) -> Raster:
     """Decode an opened image's current frame. If it is our `own`, decoding may change it, to save memory."""
     width, height = image.size
     if not width * height:
-        raise InputError("the image has no pixels")
+        raise InputError("the image has no pixels", "empty")
     if width * height > PIXEL_LIMIT:
-        raise InputError(f"{width} × {height} pixels is over the limit of {PIXEL_LIMIT // 10**6} megapixels")
+        raise InputError(
+            f"{width} × {height} pixels is over the limit of {PIXEL_LIMIT // 10**6} megapixels", "too-large"
+        )
     dpi, stretch = _resolution(image)
     needless = int(dpi / _ENOUGH_DPI + 0.05) if width * height >= _SCAN_PIXELS else 1
     needed = math.ceil(math.sqrt(width * height / WORKING_PIXELS))
@@ -142,18 +148,22 @@ def raster_from_image(image: Image.Image, own: bool = False) -> Raster:
             pixels, None, fx=max(1 / stretch, 1), fy=max(stretch, 1), interpolation=cv2.INTER_CUBIC
         )
     lost = f"The page was read at 1/{factor} of its size: text under {8 * factor} pixels high may be missing."
-    return Raster((width, height), pixels, pixels, warnings=(lost,) if needed > max(needless, 1) else ())
+    warnings = (lost,) if needed > max(needless, 1) else ()
+    downwards = round(dpi * max(1 / stretch, 1), 1) or None
+    return Raster((width, height), pixels, pixels, warnings=warnings, dpi=downwards)
 
 
 def as_input_error(error: Exception) -> InputError:
     if isinstance(error, InputError):
         return error
     if isinstance(error, UnidentifiedImageError):
-        return InputError("not an image or a PDF, or too damaged to tell")
+        return InputError("not an image or a PDF, or too damaged to tell", "unsupported")
     if isinstance(error, MemoryError):
-        return InputError("there is not enough memory to decode it")
+        return InputError("there is not enough memory to decode it", "out-of-memory")
     if isinstance(error, OSError) and error.errno:
-        return InputError(cause(error).lower())
+        return InputError(
+            cause(error).lower(), "not-found" if isinstance(error, FileNotFoundError) else "unreadable"
+        )
     return InputError(f"damaged or cut off: {cause(error)}")
 
 
@@ -173,6 +183,17 @@ def _resolution(image: Image.Image) -> tuple[float, float]:
             float, info.get("dpi") or info.get("resolution") or info.get("aspect") or info["jfif_density"]
         )
         oblong = _OBLONG[0] < max(across / down, down / across) < _OBLONG[1] and across > 0
-        return int(min(across, down)) if "dpi" in info else 0, across / down if oblong else 1.0
+        stated = _states_dpi(image) and 1 < min(across, down) < math.inf
+        return min(across, down) if stated else 0, across / down if oblong else 1.0
     except (KeyError, TypeError, ValueError, ArithmeticError):
         return 0, 1.0
+
+
+def _states_dpi(image: Image.Image) -> bool:
+    """Pillow makes up 72 dpi for a JPEG whose EXIF block has no resolution."""
+    made_up = image.info.get("dpi") == (72, 72) and image.info.get("jfif_unit") not in (1, 2)
+    if made_up and image.format in ("JPEG", "MPO"):
+        with contextlib.suppress(Exception):  # the parser raises many kinds
+            return bool(image.getexif()[ExifTags.Base.XResolution] == 72)
+        return False
+    return "dpi" in image.info

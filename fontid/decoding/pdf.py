@@ -50,7 +50,8 @@ class Pdf:
             except pypdfium2.PdfiumError as error:
                 locked = error.err_code == raw.FPDF_ERR_PASSWORD
                 raise InputError(
-                    f"the PDF is {'password-protected' if locked else 'damaged or cut off'}"
+                    f"the PDF is {'password-protected' if locked else 'damaged or cut off'}",
+                    "locked" if locked else "damaged",
                 ) from error
             weakref.finalize(self, _close, self._document, file)
             self._document.init_forms()
@@ -86,7 +87,7 @@ def _raster(page: pypdfium2.PdfPage, unit: float, full_picture: bool) -> Raster:
         warnings.append(f"The page is very large and was drawn at {dpi:.0f} dpi: small print may be missing.")
     if not objects.texts:
         pixels = _draw(page, scale)
-        return Raster(size, pixels, pixels, warnings=tuple(warnings))
+        return Raster(size, pixels, pixels, warnings=tuple(warnings), dpi=round(dpi, 1))
 
     draft = _draw(page, scale * _DRAFT)
     picture = _draw(page, scale) if full_picture else draft
@@ -98,7 +99,7 @@ def _raster(page: pypdfium2.PdfPage, unit: float, full_picture: bool) -> Raster:
     runs = joined_runs([text for text, seen in zip(objects.texts, visible) if seen], corners[visible])
     area = _bounds(cv2.transform(objects.rest, to_pixels), size) if len(objects.rest) else None
     rest = _draw(page, scale) if area else None
-    return Raster(size, rest, picture, _quoted(words, runs, to_pixels), area, tuple(warnings))
+    return Raster(size, rest, picture, _quoted(words, runs, to_pixels), area, tuple(warnings), round(dpi, 1))
 
 
 def _draw(page: pypdfium2.PdfPage, scale: float) -> Pixels:

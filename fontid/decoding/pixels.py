@@ -18,10 +18,11 @@ def from_array(array: Pixels) -> Image.Image:
     values = array[..., 0] if array.ndim == 3 and array.shape[2] == 1 else array
     if values.dtype.kind not in "biuf" or values.ndim < 2 or values.shape[2:] not in ((), (2,), (3,), (4,)):
         raise InputError(
-            f"an array must hold numbers as height × width × 1, 3 or 4, not {array.dtype} {array.shape}"
+            f"an array must hold numbers as height × width × 1, 3 or 4, not {array.dtype} {array.shape}",
+            "unsupported",
         )
     if not values.size:
-        raise InputError("the image has no pixels")
+        raise InputError("the image has no pixels", "empty")
     if values.dtype != np.uint8:
         has_alpha = values.shape[2:] in ((2,), (4,))
         values = (

@@ -35,6 +35,8 @@ class Raster:
     # Where text may be, if the file tells.
     area: Box | None = None
     warnings: tuple[str, ...] = ()
+    # Pixels of `size` to the inch, along the page's height, if the file says.
+    dpi: float | None = None
 
 
 # Decodes one page, in any thread. Its argument asks for a full picture.
