@@ -110,7 +110,9 @@ class Identifier:
             fonts, warnings = pipeline.fonts(raster, options)
         except InputError as error:
             return Page(source.file, source.number, str(error), error_code=error.code), None
-        page = Page(source.file, source.number, None, *raster.size, fonts, warnings + self.engine.warnings)
+        page = Page(
+            source.file, source.number, None, *raster.size, fonts, warnings + self.engine.warnings, raster.dpi
+        )
         return page, raster.picture if options.pictures else None
 
 
