@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from fontid.arrays import Floats, Pixels, Quad
+from fontid.arrays import Floats, Pixels
 from fontid.decoding.raster import Box, Raster
 from fontid.errors import InputError
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.declared import declared_fonts
 from fontid.naming.namer import NamedText
+from fontid.naming.renamed import Renamed
 from fontid.options import Options
 from fontid.reader import PixelReader
 from fontid.results import Font, Region
@@ -20,6 +21,9 @@ class Pipeline:
 
     def __init__(self, reader: PixelReader, catalogue: Catalogue) -> None:
         self.reader, self._catalogue = reader, catalogue
+        self._renamed = Renamed(
+            catalogue, lambda pixels, top: reader.read(pixels, Options(top, samples=False), [], persist=False)
+        )
 
     def fonts(self, raster: Raster, options: Options) -> tuple[tuple[Font, ...], tuple[str, ...]]:
         """Return a page's fonts and its warnings."""
@@ -34,8 +38,20 @@ class Pipeline:
             )
             for text in named
         ]
-        runs = [run for run in raster.declared if not options.box or _touches(run.corners, options.box)]
-        return _presented(declared_fonts(self._catalogue, runs) + texts, raster.size), tuple(warnings)
+        return _presented(self._declared(raster, options, warnings) + texts, raster.size), tuple(warnings)
+
+    def _declared(self, raster: Raster, options: Options, warnings: list[str]) -> list[NamedText]:
+        if not (raster.declared and raster.origin):
+            return []
+        document, number = raster.origin
+        runs = list(document.boxed(number, options.box) if options.box else raster.declared)
+        renamed = self._renamed.fonts(document, number, runs, options.top)
+        warnings += dict.fromkeys(
+            f"The PDF names a font “{face.family}”, which is unknown: its matches go by its letters."
+            for face in renamed
+        )
+        named = declared_fonts(self._catalogue, [run for run in runs if run.face not in renamed])
+        return named + list(renamed.values())
 
 
 def _searched(raster: Raster, box: Box | None) -> tuple[Pixels, Floats, Floats]:
@@ -51,15 +67,6 @@ def _searched(raster: Raster, box: Box | None) -> tuple[Pixels, Floats, Floats]:
     start = (boxes[:, :2].max(0) / scale).astype(int)
     end = np.ceil((boxes[:, :2] + boxes[:, 2:]).min(0) / scale).astype(int)
     return raster.pixels[start[1] : end[1], start[0] : end[0]], scale, start
-
-
-def _touches(corners: Quad, box: Box) -> bool:
-    """Whether the box holds a good part of the text's height, and any of its length."""
-    (left, top), (right, bottom) = corners.min(0), corners.max(0)
-    overlap = min(
-        min(right, box[0] + box[2]) - max(left, box[0]), min(bottom, box[1] + box[3]) - max(top, box[1])
-    )
-    return bool(overlap > 0.4 * min(right - left, bottom - top, *box[2:]))
 
 
 def _presented(texts: list[NamedText], size: tuple[int, int]) -> tuple[Font, ...]:

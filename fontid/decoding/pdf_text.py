@@ -1,150 +1,129 @@
-"""What a PDF page's objects say: where its text is, and in which fonts."""
+"""The text in named fonts that a PDF page shows. Nothing that it hides is outlined or quoted."""
 
-import ctypes
+import itertools
+import re
+from collections import Counter
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import replace
 
+import cv2
 import numpy as np
 import pypdfium2
-from pypdfium2 import raw
 
-from fontid.arrays import Floats
-from fontid.decoding.raster import DeclaredRun
-from fontid.typefaces.names import FaceName, is_symbol_font, parse_postscript_name
+from fontid.arrays import Floats, Integers, Pixels
+from fontid.decoding.pdf_letters import LetterReader, Letters, is_wide
+from fontid.decoding.pdf_objects import PageObjects, as_points, set_active
+from fontid.decoding.pdf_runs import Run, joined_runs, without_overprints
+from fontid.decoding.pdf_traces import SMALLEST_DRAFT, Traces, is_oblique
+from fontid.decoding.raster import Box, DeclaredRun
 
-# A rule or a box has fewer segments than this; a letter that was turned into outlines has more.
-_LETTER_SEGMENTS = 9
-# Pieces of text are one run while the gap between them is under this many of their heights.
-_RUN_GAP = 1.5
-# And while this share of the lower one's height lies beside the other.
-_RUN_OVERLAP = 0.3
-# Room above and below the ink, as a share of its height, like that around a line that was read.
-_ROOM = 0.125
-
-
-class NamedText(NamedTuple):
-    # None for a font of symbols, which is lifted off the page and gets no answer.
-    face: FaceName | None
-    embedded: bool
+# Text with fewer pixels to the em than this is a speck.
+_SMALLEST_EM = 3
+# A font's longest runs give its sample and tell its script: so many letters, from at most so many runs.
+_QUOTED_LETTERS, _QUOTED_RUNS = 24, 4
+# A letter shows its font if the first number of its four bands shows, and can be read from the second.
+_SHOWS, _READABLE = 2, 3
+# A box takes the words with which it shares this much of the smaller one's width and height.
+_BOXED = 0.4
+_BLOCKS = re.compile("[\u2580-\u2590\u2593\u25a0\u25ac\u25ae\u25fc\u2b1b]")
 
 
-class PageObjects:
-    """`texts` are the objects in named fonts, and `rest` whatever else may show text, in the page's space."""
+class ShownText:
+    """Making one lifts the named text off the page. `draw` takes a part of the page's full size."""
 
-    def __init__(self, page: pypdfium2.PdfPage) -> None:
-        self.texts: list[NamedText] = []
-        self.has_substitutes = False
-        self._handles: list[Any] = []
-        self._fonts: dict[int, NamedText | None] = {}
-        self._corners: list[Floats] = [np.zeros((0, 4, 2))]
-        self._rest: list[Floats] = [np.zeros((0, 4, 2))]
-        self._visit(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, np.eye(3))
-        self.corners, self.rest = np.concatenate(self._corners), np.concatenate(self._rest)
+    def __init__(
+        self,
+        page: pypdfium2.PdfPage,
+        objects: PageObjects,
+        size: tuple[int, int],
+        draw: Callable[[float], Pixels],
+    ) -> None:
+        self._objects, self._reader = objects, LetterReader(page, objects)
+        self._has_blocks = bool(len(objects.rest) and _BLOCKS.search(self._reader.page_text()))
+        runs = [run for run in joined_runs(objects.pieces) if run.em >= _SMALLEST_EM]
+        self._reader.stand_in_for_missing_glyphs(runs)
+        self._whole: dict[Run, bool] = {}
+        if runs := [run for run in runs if run.height]:
+            self._traces = Traces(runs, size, draw)
+            self._whole = {run: whole for run, some, whole in zip(runs, *self._traces.of_runs(runs)) if some}
+        self.draft = self._traces.draft if runs else draw(SMALLEST_DRAFT)
+        set_active((piece.handle for piece in objects.pieces), False)
 
-    def lift_texts(self) -> None:
-        for handle in self._handles:
-            raw.FPDFPageObj_SetIsActive(handle, False)
+    def runs(self, box: Box | None = None) -> tuple[DeclaredRun, ...]:
+        """Lifts all other text too, so the page cannot be drawn afterwards."""
+        set_active(self._objects.other_texts, False)
+        named = [run for run in self._whole if run.ink.face and (not box or _may_touch(run, box))]
+        parts = {run: self._parts(run, box) for run in named if box or not self._whole[run]}
+        tried: Counter[object] = Counter()
+        quoted: Counter[object] = Counter()
+        for run in sorted(named, key=lambda run: -run.length):
+            font = run.ink._replace(colour=(0, 0, 0))
+            if run not in parts:
+                text = ""
+                if tried[font] < _QUOTED_RUNS and quoted[font] < _QUOTED_LETTERS:
+                    tried[font] += 1
+                    text = max((part.text for part in self._parts(run, None)), key=len, default="")
+                    quoted[font] += len(text)
+                parts[run] = [run.declared(text)]
+        return tuple(without_overprints([part for run in named for part in parts[run]]))
 
-    def _visit(self, parent: Any, count: Callable[..., int], get: Callable[..., Any], matrix: Floats) -> None:
-        quad, edges = raw.FS_QUADPOINTSF(), [ctypes.c_float() for _ in range(4)]
-        texts, handles, named, rest = [], [], [], []
-        for index in range(count(parent)):
-            handle = get(parent, index)
-            kind = raw.FPDFPageObj_GetType(handle)
-            if kind == raw.FPDF_PAGEOBJ_FORM:
-                own = raw.FS_MATRIX()
-                raw.FPDFPageObj_GetMatrix(handle, own)
-                inner = np.array([[own.a, own.b, 0], [own.c, own.d, 0], [own.e, own.f, 1]]) @ matrix
-                before = len(self.texts)
-                self._visit(handle, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner)
-                # Text with a gradient is a plain box behind a mask of its letters.
-                if len(self.texts) > before or not raw.FPDFPageObj_HasTransparency(handle):
-                    continue
-            if kind == raw.FPDF_PAGEOBJ_TEXT:
-                if (mode := raw.FPDFTextObj_GetTextRenderMode(handle)) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-                    continue
-                # Text that only clips what is painted later cannot be lifted.
-                text = None if mode == raw.FPDF_TEXTRENDERMODE_CLIP else self._font(handle)
-                if text and raw.FPDFPageObj_GetRotatedBounds(handle, quad):
-                    texts.append(text)
-                    handles.append(handle)
-                    # PDFium's corners run anticlockwise from the bottom left.
-                    named.append((quad.x4, quad.y4, quad.x3, quad.y3, quad.x2, quad.y2, quad.x1, quad.y1))
-                    continue
-            simple = kind == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPath_CountSegments(handle) < _LETTER_SEGMENTS
-            if not simple and raw.FPDFPageObj_GetBounds(handle, *edges):
-                left, bottom, right, top = (edge.value for edge in edges)
-                rest.append((left, top, right, top, right, bottom, left, bottom))
-        self.texts += texts
-        self._handles += handles
-        for found, corners in ((self._corners, named), (self._rest, rest)):
-            found.append(np.array(corners).reshape(-1, 4, 2) @ matrix[:2, :2] + matrix[2, :2])
+    def restore_covers(self, pixels: Pixels) -> None:
+        """Paint back the letters that are solid blocks, since lifting them bares what they black out."""
+        set_active(self._objects.other_texts, False)
+        for run in self._whole if self._has_blocks else ():
+            letters = self._reader.letters(run)
+            for block in _BLOCKS.finditer(letters.text):
+                corners = as_points(letters.corners[block.start()]).round().astype(np.int32)
+                cv2.fillConvexPoly(pixels, corners, run.ink.colour)
 
-    def _font(self, text: Any) -> NamedText | None:
-        font = raw.FPDFTextObj_GetFont(text)
-        address = ctypes.addressof(font.contents) if font else 0
-        if address not in self._fonts:
-            buffer = ctypes.create_string_buffer(256)
-            raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-            name, embedded = buffer.value.decode(errors="replace"), raw.FPDFFont_GetIsEmbedded(font) == 1
-            face = parse_postscript_name(name)
-            # A Type 3 font is not called embedded, but draws its own glyphs and so gets no substitute's data.
-            raw.FPDFFont_GetFontData(font, None, 0, size := ctypes.c_size_t())
-            embedded |= not size.value
-            self.has_substitutes |= not (face or embedded or is_symbol_font(name))
-            self._fonts[address] = (
-                NamedText(None, embedded)
-                if is_symbol_font(name)
-                else NamedText(face, embedded)
-                if face
-                else None
+    def _parts(self, run: Run, box: Box | None) -> list[DeclaredRun]:
+        """The stretches of a run that show, each with the longest row of its words that can be read."""
+        letters = self._reader.letters(run)
+        boxes = letters.boxes
+        shows, readable = self._judged(run, letters, boxes)
+        words = [list(own) for _, own in itertools.groupby(range(len(shows)), letters.words.__getitem__)]
+
+        def counts(word: list[int]) -> bool:
+            # One letter of a longer word may have only its neighbour's trace.
+            seen = sum(shows[number] for number in word) >= min(len(word), 2)
+            return seen and (not box or _is_boxed(boxes[word], box))
+
+        parts = []
+        for stretch in _stretches(words, counts):
+            along = (letters.corners[[n for word in stretch for n in word if shows[n]]] / run.direction).real
+            part = replace(run, left=max(run.left, along.min()), right=min(run.right, along.max()))
+            # The rest of a word can be guessed from a part, so a word is quoted whole or not at all.
+            quotes = _stretches(stretch, lambda word: all(readable[number] for number in word))
+            longest = max(
+                ([number for word in quote for number in word] for quote in quotes), key=len, default=[]
             )
-        return self._fonts[address]
+            parts.append(part.declared(letters.spelled(longest)))
+        return parts
+
+    def _judged(self, run: Run, letters: Letters, boxes: Floats) -> tuple[list[bool], list[bool]]:
+        """Whether each letter shows, and whether it can be read."""
+        bands, sides = self._traces.of_letters(run, boxes)
+        # A colon or an accent fills few of its bands, and so may a Chinese letter, or any in a turned box.
+        is_mark = np.array([not letter.isalnum() for letter in letters.text], bool)
+        sparse: Integers = np.array([is_wide(letter) for letter in letters.text], bool) | is_oblique(run)
+        shows = bands >= np.where(is_mark, 1, _SHOWS)
+        readable = shows & (is_mark | (sides == 2) & (sparse | (bands >= _READABLE)))
+        # Small print's full stop is too faint for a trace, and goes with the letter before it.
+        follows = is_mark[1:] & (letters.words[1:] == letters.words[:-1]) & readable[:-1] & ~is_mark[:-1]
+        readable[1:] |= follows & np.isin(list(letters.text[1:]), list(".,'’"))
+        return shows.tolist(), readable.tolist()
 
 
-def joined_runs(texts: list[NamedText], corners: Floats) -> list[DeclaredRun]:
-    """Programs write a line word by word, or even letter by letter."""
-    runs: list[tuple[NamedText, complex, list[float]]] = []
-    for text, quad in zip(texts, (corners @ [1, 1j]).tolist()):
-        if text.face is None or not (length := abs(quad[1] - quad[0])):
-            continue
-        direction = (quad[1] - quad[0]) / length
-        if runs and runs[-1][0] == text and abs(runs[-1][1] - direction) < 0.02:
-            _, direction, edges = runs[-1]
-            left, top, right, bottom = _edges(quad, direction)
-            reach = _RUN_GAP * max(bottom - top, edges[3] - edges[1])
-            # A comma or a quotation mark only touches the letters' band.
-            overlap = min(bottom, edges[3]) - max(top, edges[1])
-            level = overlap > _RUN_OVERLAP * min(bottom - top, edges[3] - edges[1])
-            if level and left < edges[2] + reach and right > edges[0] - reach:
-                edges[:] = (
-                    min(edges[0], left),
-                    min(edges[1], top),
-                    max(edges[2], right),
-                    max(edges[3], bottom),
-                )
-                continue
-        runs.append((text, direction, _edges(quad, direction)))
-    return [
-        DeclaredRun(face, embedded, _quad(edges, direction))
-        for (face, embedded), direction, edges in runs
-        if face
-    ]
+def _stretches(words: list[list[int]], counts: Callable[[list[int]], bool]) -> list[list[list[int]]]:
+    return [list(stretch) for kept, stretch in itertools.groupby(words, counts) if kept]
 
 
-def _edges(quad: list[complex], direction: complex) -> list[float]:
-    """Left, top, right and bottom, along the text."""
-    first, last = quad[0] / direction, quad[2] / direction
-    return [
-        min(first.real, last.real),
-        min(first.imag, last.imag),
-        max(first.real, last.real),
-        max(first.imag, last.imag),
-    ]
+def _may_touch(run: Run, box: Box) -> bool:
+    corners = as_points(run.corners())
+    return bool((corners.max(0) > box[:2]).all() and (corners.min(0) < np.add(box[:2], box[2:])).all())
 
 
-def _quad(edges: list[float], direction: complex) -> Floats:
-    left, top, right, bottom = edges
-    room = _ROOM * (bottom - top)
-    own = ((left, top - room), (right, top - room), (right, bottom + room), (left, bottom + room))
-    return np.array([((point := complex(*corner) * direction).real, point.imag) for corner in own])
+def _is_boxed(letters: Floats, box: Box) -> bool:
+    start, end = letters[:, :2].min(0), letters[:, 2:].max(0)
+    shared = np.minimum(end, np.add(box[:2], box[2:])) - np.maximum(start, box[:2])
+    return bool((shared > _BOXED * np.minimum(end - start, box[2:])).all())

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
-from fontid.arrays import Pixels, Quad
+from fontid.arrays import Floats, Pixels, Quad
 from fontid.typefaces.names import FaceName
 
 # X, Y, width and height.
@@ -19,8 +19,28 @@ class DeclaredRun(NamedTuple):
     face: FaceName
     embedded: bool
     corners: Quad
-    # Given for a font's longest few runs.
+    # Its two ends, and the em size, in pixels. A column's baseline runs down its middle.
+    baseline: Floats
+    em: float
+    # Red, green and blue, as the file sets them.
+    colour: tuple[int, int, int]
+    # Whether the page makes the face look bold, or italic.
+    thickened: bool = False
+    slanted: bool = False
+    # Words of it that the page shows whole. Given for a font's longest runs at least.
     text: str = ""
+
+
+class Document(Protocol):
+    """The file of a page with declared text. Each call decodes a page again."""
+
+    def boxed(self, number: int, box: Box) -> tuple[DeclaredRun, ...]:
+        """The declared words that a box holds."""
+
+    def first_showing(self, face: FaceName, last: int) -> int | None:
+        """The first page up to `last` that has a few words in an embedded font."""
+
+    def decode(self, number: int, full_picture: bool) -> "Raster": ...
 
 
 @dataclass(frozen=True)
@@ -37,6 +57,8 @@ class Raster:
     warnings: tuple[str, ...] = ()
     # Pixels of `size` to the inch, along the page's height, if the file says.
     dpi: float | None = None
+    # Where there is declared text: its file, and the page's number in it, from 0.
+    origin: tuple[Document, int] | None = None
 
 
 # Decodes one page, in any thread. Its argument asks for a full picture.
