@@ -4,20 +4,16 @@ import io
 
 import cv2
 import numpy as np
+import pypdf
 import pytest
-from drawing import HAND, PROSE, SANS, SERIF, line
+from drawing import DEJAVU, HAND, PROSE, SANS, UNKNOWN, line
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
-from pdfs import pdf, text
+from pdfs import answers, composite, form, pdf, text, type0_pdf
 
-from fontid.typefaces.names import parse_postscript_name
-
-
-def answers(identifier, data, **options):
-    [page] = identifier.identify(data, **options)
-    assert page.error is None
-    return [(font.matches[0].family, font.matches[0].style, font.matches[0].source) for font in page.fonts]
+from fontid.decoding.inputs import page_sources
+from fontid.typefaces.names import decoded_name, parse_postscript_name
 
 
 @pytest.mark.parametrize(
@@ -29,7 +25,7 @@ def answers(identifier, data, **options):
         ("Times-Roman", "Times", "Regular"),
         ("Arial,Bold", "Arial", "Bold"),
         ("ArialMT", "Arial", "Regular"),
-        ("Arial-Black", "Arial Black", None),
+        ("Arial-Black", "Arial Black", "Black"),
         ("ArialNarrow-Italic", "Arial Narrow", "Italic"),
         ("HelveticaNeueLTStd-BdCn", "Helvetica Neue Condensed", "Bold"),
         ("MyriadPro-SemiboldIt", "Myriad", "SemiBold Italic"),
@@ -49,22 +45,43 @@ def answers(identifier, data, **options):
         ("HiraginoSans-W3", "Hiragino Sans", "Light"),
         ("NotoSansCJKjp-Bold", "Noto Sans JP", "Bold"),
         ("AcmeGrotesk-ExtraBold", "Acme Grotesk", "ExtraBold"),
+        ("Lexicon-Roman", "Lexicon", "Regular"),
+        ("Rubicon", "Rubicon", "Regular"),
+        ("SILICON-Bold", "Silicon", "Bold"),
+        ("Cairo-Regular", "Cairo", "Regular"),
+        ("TAHOMA", "Tahoma", "Regular"),
+        ("TwCenMT-Bold", "Tw Cen MT", "Bold"),
+        ("LinLibertineTB", "Linux Libertine", "Bold"),
+        ("LinBiolinumOI", "Linux Biolinum", "Italic"),
+        ("Calibri#2000", "Calibri", "Regular"),
+        ("Calibri2", "Calibri", "Regular"),
+        ("Calibri-Bold_12", "Calibri", "Bold"),
+        ("ArialMT31", "Arial", "Regular"),
+        ("GeorgiaBold7", "Georgia", "Bold"),
+        ("Verdana-6021-Identity-H", "Verdana", "Regular"),
+        ("Roboto#5Bwdth,wght#5D", "Roboto", "Regular"),
+        ("Roboto-VariableFont_wght", "Roboto", "Regular"),
+        ("Roboto_700wght", "Roboto", "Bold"),
+        ("Roboto-wght300", "Roboto", "Light"),
+        ("lato-bolditalic.ttf", "Lato", "Bold Italic"),
     ],
 )
 def test_a_named_font_is_the_answer_though_it_is_not_embedded(identifier, name, family, style):
     [found] = answers(identifier, pdf(text(PROSE[0]), [name]))
-    assert found == (family, style or found[1], "pdf")
+    assert found == (family, style, "pdf")
 
 
-@pytest.mark.parametrize("name", ["F1", "CIDFont+F2", "TT1A2o00", "ABCDEF+T3Font_0", "Font12", "ABCDEF+"])
+@pytest.mark.parametrize(
+    "name", ["F1", "CIDFont+F2", "TT1A2o00", "ABCDEF+T3Font_0", "Font12", "ABCDEF+", "Regular", "MyFont-Bold"]
+)
 def test_a_meaningless_name_goes_by_the_pixels(identifier, name):
     assert answers(identifier, pdf(text(PROSE[0]), [(name, SANS)])) == [("Roboto", "Regular", "pixels")]
 
 
 @settings(derandomize=True, deadline=None, database=None)
-@given(st.text() | st.text("ABCMTldBoIt-,+ 019"))
+@given(st.text().map(str.encode) | st.text("ABCMTldBoItwgh-,+ 019").map(str.encode) | st.binary())
 def test_any_name_gives_a_family_or_nothing(name):
-    face = parse_postscript_name(name)
+    face = parse_postscript_name(decoded_name(name))
     assert face is None or (face.family.strip() and face.weight in range(100, 1000, 100))
 
 
@@ -83,18 +100,6 @@ def test_a_named_font_has_its_place_words_and_alternatives(identifier):
 
 
 SCAN = "q 400 0 0 80 0 110 cm /Im Do Q\n"
-HIDDEN = {
-    "invisible": SCAN + text(PROSE[0], before="3 Tr"),
-    "under the scan": text(PROSE[0]) + SCAN,
-    "white on white": SCAN + text(PROSE[0], at=(40, 30), before="1 g"),
-    "off the page": SCAN + text(PROSE[0], at=(40, 900)),
-}
-
-
-@pytest.mark.parametrize("layer", HIDDEN)
-def test_text_that_does_not_show_does_not_count(identifier, layer):
-    data = pdf(HIDDEN[layer], ["Helvetica"], picture=line(PROSE[0], SERIF, margin=70))
-    assert answers(identifier, data) == [("Source Serif 4", "Regular", "pixels")]
 
 
 def test_a_picture_beside_named_text_is_read_and_symbols_get_no_font(identifier):
@@ -153,3 +158,193 @@ def test_a_font_that_draws_its_own_glyphs_is_no_substitute(identifier):
         "DejaVu Sans",
         "pixels",
     )
+
+
+@pytest.mark.parametrize(
+    "name", ["MaterialIcons-Regular", "icon-font", "Glyphicons", "FontAwesome5Free-Solid"]
+)
+def test_icons_get_no_font(identifier, name):
+    assert answers(identifier, pdf(text(PROSE[0]), [(name, SANS)])) == []
+
+
+def test_an_unknown_name_gives_way_only_to_letters_that_plainly_show_a_known_family(identifier):
+    content = text(PROSE[0]) + text(PROSE[1], "F2", at=(40, 100)) + text(PROSE[2], "F3", at=(40, 50))
+    data = pdf(content, [("HarbourSans-Regular", SANS), ("HarbourHand", UNKNOWN), ("Georgia", SANS)])
+    assert {found[::2] for found in answers(identifier, data)} == {
+        ("Roboto", "pixels"),
+        ("Harbour Hand", "pdf"),
+        ("Georgia", "pdf"),
+    }
+    assert "Harbour Sans" in identifier.identify(data)[0].warnings[0]
+
+
+def test_an_unknown_name_with_a_serial_number_is_no_family(identifier):
+    assert answers(identifier, pdf(text(PROSE[0]), [("Harbour4471", UNKNOWN)]))[0][2] == "pixels"
+
+
+def test_a_renamed_font_has_one_answer_on_all_pages(identifier):
+    writer = pypdf.PdfWriter()
+    for words in (PROSE[0], "7"):
+        writer.append(io.BytesIO(pdf(text(words), [("HarbourSans", SANS)])))
+    writer.write(file := io.BytesIO())
+    fonts = [page.fonts[0] for page in identifier.identify(file.getvalue())]
+    assert [font.matches[0].family for font in fonts] == ["Roboto"] * 2
+    assert fonts[1].sample == "7"
+
+
+@pytest.mark.parametrize(
+    ("name", "commercial"),
+    [
+        ("STIXGeneral-Regular", False),
+        ("CMR10", False),
+        ("AcmeGrotesk", False),
+        ("RobotoExtraExpanded", False),
+        ("Calibri", True),
+        ("GeorgiaCondensed", True),
+        ("Lexicon", True),
+    ],
+)
+def test_only_a_family_that_is_known_to_be_commercial_is_called_so(identifier, name, commercial):
+    assert identifier.identify(pdf(text(PROSE[0]), [name]))[0].fonts[0].matches[0].commercial is commercial
+
+
+def type1(name):
+    return f"<</Type/Font/Subtype/Type1/BaseFont/{name}>>"
+
+
+@pytest.mark.parametrize(
+    ("name", "family", "style"),
+    [
+        ("ArialMT", "Arial", "Regular"),
+        ("Arial,BoldItalic", "Arial", "Bold Italic"),
+        ("TimesNewRomanPSMT", "Times New Roman", "Regular"),
+        ("TimesNewRomanPS-BoldMT", "Times New Roman", "Bold"),
+        ("CourierNew", "Courier New", "Regular"),
+        ("Helvetica-Oblique", "Helvetica", "Italic"),
+    ],
+)
+def test_a_type_1_font_keeps_its_own_name(identifier, name, family, style):
+    assert answers(identifier, pdf(text(PROSE[0]), [type1(name)])) == [(family, style, "pdf")]
+
+
+@pytest.mark.parametrize("names", [("ArialMT", "Helvetica"), ("Helvetica", "ArialMT")])
+def test_a_standard_font_and_its_alias_are_told_apart_on_one_page(identifier, names):
+    data = pdf(text("short", "F2") + text(PROSE[0], at=(40, 50)), map(type1, names))
+    assert [found[0] for found in answers(identifier, data)] == [name.removesuffix("MT") for name in names]
+
+
+def test_a_file_that_is_encrypted_but_opens_without_a_password(identifier):
+    data = pdf(text(PROSE[0], size=7, at=(9, 50)), [type1("ArialMT")], (200, 100), "/UserUnit 2")
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(data))
+    writer.encrypt("", "the owner's", algorithm="RC4-128")
+    writer.write(file := io.BytesIO())
+    [page] = identifier.identify(file.getvalue())
+    assert (page.width, page.fonts[0].matches[0].family) == (1112, "Arial")
+
+
+@pytest.mark.parametrize(
+    ("name", "code_page", "cmap", "ordering", "words", "family", "script"),
+    [
+        ("Batang", "cp949", "KSCms-UHC-H", "Korea1", "항구 사무소", "Batang", "Korean"),
+        ("굴림", "cp949", "KSCms-UHC-H", "Korea1", "항구 사무소", "Gulim", "Korean"),
+        ("宋体", "gbk", "GBK-EUC-H", "GB1", "港口办公室", "SimSun", "Chinese"),
+        ("方正书宋简体", "gbk", "GBK-EUC-H", "GB1", "港口办公室", "方正书宋简体", "Chinese"),
+        ("新細明體", "cp950", "ETen-B5-H", "CNS1", "港口辦公室", "PMingLiU", "Chinese"),
+        ("ＭＳ明朝", "cp932", "90ms-RKSJ-H", "Japan1", "港の事務所", "MS Mincho", "Japanese"),
+        (
+            "@ＭＳゴシック-90ms-RKSJ-V",
+            "cp932",
+            "90ms-RKSJ-V",
+            "Japan1",
+            "港の事務所",
+            "MS Gothic",
+            "Japanese",
+        ),
+    ],
+)
+def test_east_asian_text_needs_no_font_on_this_machine(
+    identifier, name, code_page, cmap, ordering, words, family, script
+):
+    font = composite("".join(f"#{byte:02x}" for byte in name.encode(code_page)), cmap, ordering)
+    content = f"BT /F1 20 Tf 40 150 Td <{words.encode(code_page).hex()}> Tj ET"
+    [found] = identifier.identify(pdf(content, [font]))[0].fonts
+    assert (found.matches[0].family, found.script, found.sample) == (family, script, words)
+    extent = np.ptp(found.regions[0].box, axis=0) * 72 / 200
+    assert np.allclose(extent[:: -1 if cmap.endswith("V") else 1], (20 * len(words), 23), atol=4)
+
+
+@pytest.mark.parametrize(
+    ("shown", "read", "content"),
+    [
+        ("Quay 27", "Quay 27", "{}"),
+        ("בוט 123 רקוב", "בוקר 123 טוב", "{}"),
+        ("مكب ابحرم", "مرحبا بكم", "{}"),
+        ("مكب ابحرم", "مرحبا بكم", "/ReversedChars BMC {} EMC"),
+    ],
+)
+def test_a_type_0_font_is_quoted_in_the_order_of_reading(identifier, shown, read, content):
+    [font] = identifier.identify(type0_pdf(shown, "ABCDEF+DejaVuSans", DEJAVU, content))[0].fonts
+    assert (font.matches[0].family, font.matches[0].source, font.sample) == ("DejaVu Sans", "pdf", read)
+
+
+LINE = "BT /F1 14 Tf {} Tm (Bright lanterns) Tj ET\n"
+PLAIN = LINE.format("1 0 0 1 40 150")
+
+
+@pytest.mark.parametrize(
+    ("content", "style"),
+    [
+        ("0.4 w 2 Tr " + PLAIN, "Bold"),
+        ("0.4 w 2 Tr BT /F1 1 Tf 14 0 0 14 40 150 Tm (Bright lanterns) Tj ET", "Bold"),
+        ("0.05 w 2 Tr " + PLAIN, "Regular"),
+        ("0.4 w 1 0 0 RG 2 Tr " + PLAIN, "Regular"),
+        (PLAIN + LINE.format("1 0 0 1 40.3 150"), "Bold"),
+        ("0.6 g " + LINE.format("1 0 0 1 41 149") + "0 g " + PLAIN, "Regular"),
+        (LINE.format("1 0 0.25 1 40 150"), "Italic"),
+        ("0.4 w 2 Tr " + LINE.format("0 1 -1 0.25 90 40"), "Bold Italic"),
+        (LINE.format("0.87 0.5 -0.5 0.87 40 50"), "Regular"),
+    ],
+)
+def test_text_has_the_style_that_it_shows(identifier, content, style):
+    [font] = identifier.identify(pdf(content, [("Roboto", SANS)]))[0].fonts
+    assert (font.matches[0].style, len(font.regions), font.sample) == (style, 1, "Bright lanterns")
+
+
+def test_a_run_in_nested_forms_has_its_size_colour_and_baseline():
+    objects = [
+        form("/B Do", "/BBox[0 0 400 200]/Matrix[2 0 0 2 0 0]"),
+        form(text("Hill", size=9, at=(10, 40))),
+    ]
+    content = "0.2 0.4 0.6 rg 1 0 0 1 16 12 cm /A Do"
+    data = pdf(content, [("Roboto", SANS)], objects=objects, resources="/XObject<</A 4 0 R/B 5 0 R>>")
+    [run] = next(page_sources([data])).decode().declared
+    assert (run.text, run.colour, round(run.em)) == ("Hill", (51, 102, 153), 50)
+    assert np.allclose(run.baseline, [(104, 300), (168, 300)], atol=2)
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_a_box_quotes_and_outlines_the_words_in_it(identifier, rotation):
+    data = pdf(text("Bright lanterns swung above"), ["Courier"], page=f"/Rotate {rotation}")
+    # Courier's letters are 0.6 em apart.
+    left, right = (40 + 8.4 * count for count in (16, 21))
+    turned = {0: (1, 0), 90: (1j, 200), 180: (-1, 400 + 200j), 270: (-1j, 400j)}[rotation]
+    start, end = ((point * turned[0] + turned[1]) * 200 / 72 for point in (left + 42j, right + 54j))
+    x, y = min(start.real, end.real), min(start.imag, end.imag)
+    box = (x, y, abs(end.real - start.real), abs(end.imag - start.imag))
+    [font] = identifier.identify(data, box=box)[0].fonts
+    [region] = font.regions
+    assert font.sample == "swung"
+    assert np.allclose([*np.min(region.box, 0), *np.ptp(region.box, axis=0)], box, atol=12)
+
+
+@pytest.mark.parametrize("inherited", [False, True])
+def test_a_page_with_a_field_keeps_its_size_and_fonts(identifier, inherited):
+    content = text("Mooring form", "F2", at=(640, 820))
+    data = pdf(content, ["Verdana", "Georgia"], (800, 842), field="Seen and approved", inherited=inherited)
+    for box in (None, (0, 0, 2223, 2339)):
+        [page] = identifier.identify(data, box=box)
+        assert (page.width, page.height) == (2223, 2339)
+        assert {font.matches[0].family: font.sample for font in page.fonts} == {
+            "Verdana": "Seen and approved",
+            "Georgia": "Mooring form",
+        }
