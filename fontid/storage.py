@@ -25,19 +25,31 @@ def added_fonts_index() -> Path:
 
 
 @contextmanager
+def writing_to(name: str | Path, draft: Path | None = None) -> Iterator[None]:
+    """Give an error the name that the user knows, where it has none, as a full disk's has, or a draft's."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and (not error.filename or (draft and str(error.filename).startswith(str(draft)))):
+            error.filename = str(name)
+        raise
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path at which to build a file or folder; it becomes `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        yield draft
-        if draft.is_dir() and path.is_dir():
-            # A rename cannot replace a folder that has contents.
-            old = path.rename(draft.with_name(draft.name + ".old"))
-            draft.rename(path)
-            shutil.rmtree(old)
-        else:
-            draft.replace(path)
+        with writing_to(path, draft):
+            yield draft
+            if draft.is_dir() and path.is_dir():
+                # A rename cannot replace a folder that has contents.
+                old = path.rename(draft.with_name(draft.name + ".old"))
+                draft.rename(path)
+                shutil.rmtree(old)
+            else:
+                draft.replace(path)
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)
