@@ -67,7 +67,8 @@ def test_every_backbone_learns_in_every_parameter(name):
     scores = network(torch.randint(256, (2, 128, 128, 1), dtype=torch.uint8), HEBlock(0.5)).scores
     scores.square().sum().backward()
     assert scores.shape == (2, 5)
-    assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
+    idle = [name for name, own in network.named_parameters() if not 0 < own.grad.abs().max() < torch.inf]
+    assert idle == []
 
 
 def test_the_export_has_no_block_agrees_with_pytorch_and_starts_a_new_run(tmp_path):

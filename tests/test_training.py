@@ -1,11 +1,15 @@
 """`fontid train`, `evaluate` and `models`, on small data."""
 
 import json
+import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 from drawing import HAND, PROSE, SANS, SERIF, UNKNOWN, line, mixed_corpus
@@ -13,8 +17,12 @@ from safetensors.torch import load_file
 
 import fontid
 from fontid.model.manifest import Manifest
+from fontid.model.network import Network
+from fontid.training.data import open_source
+from fontid.training.henet import Outputs
 from fontid.training.loop import Trainer
-from fontid.training.objective import Objective
+from fontid.training.objective import Objective, Teacher
+from fontid.training.source import Batch
 
 
 def weights(home, name):
@@ -66,7 +74,7 @@ def test_a_character_model_trains_evaluates_and_identifies(cli, glyph_folder, ho
 
     evaluated = cli("evaluate", glyph_folder, "--model", "glyphs", "--format", "json")
     result = json.loads(evaluated.out)
-    assert (result["images"], result["top5"]) == (30, 100) and result["top1"] > 80
+    assert result["images"] == 30 and result["top1"] > 80
     assert "may have seen" not in evaluated.err
     assert "Top-1" in cli("evaluate", glyph_folder, "--model", "glyphs").out
 
@@ -77,6 +85,20 @@ def test_a_character_model_trains_evaluates_and_identifies(cli, glyph_folder, ho
     )
     assert (serif.family, serif.weight, serif.italic) == ("Source Serif", 400, False)
     assert (hand.family, hand.weight, hand.italic) == ("amatic", None, None)
+
+
+def test_evaluation_counts_the_first_and_the_first_five_answers(cli, glyph_folder, monkeypatch):
+    for number in range(5):
+        shutil.copytree(glyph_folder / "image/amatic", glyph_folder / f"image/copy{number}")
+    assert cli("train", glyph_folder, "--epochs", 1).code == 0
+    read = Network.read
+
+    def always_in_one_order(network, images):
+        return read(network, images)._replace(scores=np.tile(np.arange(8.0), (len(images), 1)))
+
+    monkeypatch.setattr(Network, "read", always_in_one_order)
+    result = json.loads(cli("evaluate", glyph_folder, "--model", "glyphs", "--format", "json").out)
+    assert (result["images"], result["top1"], result["top5"]) == (80, 100 / 8, 100 * 5 / 8)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +147,9 @@ def test_a_run_under_nohup_outlives_its_terminal(cli, glyph_folder, monkeypatch,
         signal.signal(signal.SIGHUP, before)
 
 
-def test_fonts_of_every_kind_train_to_a_calibrated_model_and_it_can_teach(cli, font_folder, home):
+def test_fonts_of_every_kind_train_to_a_calibrated_model_and_it_can_teach(
+    cli, font_folder, home, monkeypatch
+):
     mixed_corpus(font_folder)
     assert cli("train", font_folder, "--epochs", 3, "--backbone", "tiny").code == 0
     trained = fontid.Identifier("three")
@@ -139,10 +163,41 @@ def test_fonts_of_every_kind_train_to_a_calibrated_model_and_it_can_teach(cli, f
     assert len(best.free_alternatives) == 3 and trained.specimen(best).width > 100
     assert Manifest.read(home / "models/three").calibration.known["closeness"] != 0
 
+    forward, teachers = Objective.forward, set()
+
+    def noting(objective, *arguments):
+        teachers.add(objective.teacher)
+        return forward(objective, *arguments)
+
+    monkeypatch.setattr(Objective, "forward", noting)
     options = ["--name", "pupil", "--teacher", "three", "--from", "three", "--minutes", 0.03]
     assert cli("train", font_folder, *options).code == 0
-    assert record(home, "pupil")["teacher"] == "three"
+    assert record(home, "pupil")["teacher"] == "three" and teachers and None not in teachers
     assert record(home, "pupil")["top1"] > record(home, "three")["top1"] - 8
+
+
+@pytest.mark.parametrize(("knows", "learned"), [([True, True, True], 2), ([False, True, True], 0)])
+def test_a_teacher_outweighs_the_label_of_a_class_that_it_knows(glyph_folder, knows, learned):
+    class Scores(torch.nn.Module):
+        def __init__(self, scores):
+            super().__init__()
+            self.scores = torch.nn.Parameter(torch.tensor([scores]))
+
+        def forward(self, *_):
+            return Outputs(None, self.scores, None)
+
+    pupil, teacher = Scores([0.0, 0.0, 0.0]), Teacher(Scores([0.0, 0.0, 20.0]), knows)
+    objective = Objective(pupil, None, open_source(glyph_folder, 0), 0, teacher)
+    objective(Batch(None, torch.tensor([0])), False).backward()
+    assert pupil.scores.grad.argmin() == learned
+
+
+def test_loaders_are_not_forked(glyph_folder, monkeypatch):
+    source = open_source(glyph_folder, 0)
+    monkeypatch.setattr(os, "fork", lambda: pytest.fail("forked"))
+    feed = SimpleNamespace(batch_size=4, world_size=1, rank=0, first_step=0, seed=0, augmentation=None)
+    feed.device = torch.device("meta")
+    assert next(source.batches(feed)).images.shape == (4, 64, 64, 1)
 
 
 @pytest.mark.parametrize(("bad_steps", "code"), [(range(3, 5), 0), (range(3, 99), 1)])

@@ -35,7 +35,7 @@ class Hardware:
         if self.is_cuda:
             native = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
-            native = self.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+            native = self.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
         return torch.bfloat16 if native else torch.float32
 
     @property

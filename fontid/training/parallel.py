@@ -9,6 +9,8 @@ from fontid.cores import core_count
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+# Forking is unsafe once torch has started its threads.
+START_METHOD = "spawn"
 
 
 def parallel_map(
@@ -19,8 +21,7 @@ def parallel_map(
     if processes < 2:
         yield from map(work, jobs)
         return
-    # Forking is unsafe once torch has started its threads.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context(START_METHOD))
     try:
         yield from pool.map(work, jobs, chunksize=max(jobs_per_process // 16, 1))
     finally:

@@ -13,6 +13,7 @@ from fontid.cores import core_count
 from fontid.training.images.augment import augment
 from fontid.training.images.dataset import ImageSet, Part
 from fontid.training.images.folder import Decoded, at_side
+from fontid.training.parallel import START_METHOD
 from fontid.training.source import Batch, Feed, Source
 
 _HELD_OUT_BATCH = 256
@@ -62,11 +63,13 @@ class ImageSource(Source):
 
     def _loader(self, feed: Feed) -> Iterable[Batch]:
         idle_cores = max(core_count() // feed.world_size - 1, 1)
+        loaders = 0 if feed.device.type == "cpu" else min(idle_cores, _MOST_LOADERS)
         return DataLoader(
             _Batches(self._images.train),
             batch_size=None,
             sampler=self._shuffled(feed),
-            num_workers=0 if feed.device.type == "cpu" else min(idle_cores, _MOST_LOADERS),
+            num_workers=loaders,
+            multiprocessing_context=START_METHOD if loaders else None,
             pin_memory=feed.device.type == "cuda",
             # Its own generator, or starting the loader would shift the first step's random numbers.
             generator=torch.Generator(),
