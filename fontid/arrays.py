@@ -26,5 +26,11 @@ def softmax(values: Floats) -> Floats:
     return np.asarray(powers / powers.sum(-1, keepdims=True))
 
 
+def largest(values: Floats, count: int) -> Integers:
+    """The places of the largest few, from the largest."""
+    places = np.argpartition(-values, count)[:count] if count < len(values) else np.arange(len(values))
+    return np.asarray(places[np.lexsort((places, -values[places]))])
+
+
 def unit_length(vectors: Floats) -> Floats:
     return np.asarray(vectors * (np.einsum("...i,...i", vectors, vectors)[..., None] + 1e-24) ** -0.5)

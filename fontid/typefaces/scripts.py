@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 LATIN = "Latin"
+EAST_ASIAN = ("Chinese", "Japanese", "Korean")
 
 
 class Script(NamedTuple):
