@@ -1,14 +1,15 @@
-"""The clean windows that stand for a face when its reference embeddings are made."""
+"""The clean windows that stand for a font file when its references are made."""
 
 import string
 
 import numpy as np
+import uharfbuzz as hb
 
-from fontid.arrays import Floats, Pixels, unit_length
-from fontid.model.manifest import InputSpec
+from fontid.arrays import Floats, unit_length
+from fontid.model.network import Network
 from fontid.model.windows import cover, framed
 from fontid.typefaces.drawing import draw_text
-from fontid.typefaces.faces import Face, drawable
+from fontid.typefaces.faces import drawable
 from fontid.typefaces.scripts import LATIN, SCRIPTS
 
 # One window each. Between them they hold the letters that differ most from font to font, in both cases.
@@ -17,20 +18,17 @@ _UPPER = ("RAGES", "MOCKY", "TN 1472")
 _SIZE = 80
 
 
-def probe_windows(face: Face, script: str, spec: InputSpec) -> list[Pixels]:
-    font = face.open()
+def probe_references(font: hb.Font, script: str, network: Network) -> Floats:
+    """One reference, or in Latin one for lower case and one for capitals."""
+    spec = network.input
     if script != LATIN:
-        return cover(framed(draw_text(font, SCRIPTS[script].words, _SIZE), spec), spec.width).pixels
-    lower = _LOWER if drawable(font, string.ascii_lowercase) else tuple(text.upper() for text in _LOWER)
-    upper = _UPPER if drawable(font, string.ascii_uppercase) else tuple(text.lower() for text in _UPPER)
+        windows = cover(framed(draw_text(font, SCRIPTS[script].words, _SIZE), spec), spec.width).pixels
+        return unit_length(network.read(windows).embeddings.mean(0, keepdims=True))
+    small = _LOWER if drawable(font, string.ascii_lowercase) else tuple(text.upper() for text in _LOWER)
+    large = _UPPER if drawable(font, string.ascii_uppercase) else tuple(text.lower() for text in _UPPER)
     # Repeated, so that a narrow face fills the window too.
-    strips = (framed(draw_text(font, f"{text} {text}", _SIZE), spec) for text in lower + upper)
-    return [cover(strip[:, : spec.width], spec.width).pixels[0] for strip in strips]
-
-
-def reference_embeddings(embeddings: Floats, script: str | None) -> Floats:
-    """From the embeddings of a face's probes to its references: in Latin, for lower case and for capitals."""
-    if script != LATIN:
-        return unit_length(embeddings.mean(0, keepdims=True))
-    lower, upper = embeddings[: len(_LOWER)].mean(0), embeddings[len(_LOWER) :].mean(0)
+    strips = (framed(draw_text(font, f"{text} {text}", _SIZE), spec) for text in small + large)
+    windows = [cover(strip[:, : spec.width], spec.width).pixels[0] for strip in strips]
+    embeddings = network.read(windows).embeddings
+    lower, upper = embeddings[: len(small)].mean(0), embeddings[len(small) :].mean(0)
     return unit_length(np.stack([2 * lower + upper, lower + 2 * upper]))

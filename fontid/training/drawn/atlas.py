@@ -15,12 +15,14 @@ import uharfbuzz as hb
 
 from fontid.arrays import Floats, Integers, Pixels
 from fontid.errors import InputError
-from fontid.terminal import track
+from fontid.packs.exemplars import grey_line
+from fontid.terminal import notice, track
 from fontid.training.cache import cached_folder
-from fontid.training.drawn.pieces import cut_lines, random_runs
 from fontid.training.drawn.subjects import PicturedFace, Subject
-from fontid.training.drawn.text import text_for
+from fontid.training.drawn.text import LONGEST_RUN, text_for
 from fontid.training.parallel import parallel_map
+from fontid.typefaces.alphabet import Letter
+from fontid.typefaces.cutting import cut_lines
 from fontid.typefaces.drawing import BLANK, Bitmap, draw_glyph, shape
 from fontid.typefaces.scripts import LATIN
 
@@ -33,6 +35,8 @@ STEPS_PER_PIXEL = 16
 _LETTER_SPAN = 55
 # The same span, for a font from pictures: its rows above the baseline, and the baseline's row.
 _ASCENT, _BASELINE = 42, 51
+# More lines of one face add few new letters.
+_MOST_LINES = 80
 _FACES_PER_PROCESS = 200
 
 
@@ -124,13 +128,31 @@ def _draw_subject(job: tuple[int, Subject]) -> Atlas:
 
 
 def _set_pieces(face: PicturedFace, rng: random.Random) -> _Setting:
-    lines = [line.pieces for line in cut_lines(face, _ASCENT)]
+    pictures = []
+    for file in face.lines[:: len(face.lines) // _MOST_LINES + 1]:
+        try:
+            pictures.append(grey_line(file))
+        except InputError as error:
+            notice(f"Skipped {error}")
+    lines = list(filter(None, cut_lines(pictures, _ASCENT)))
     if not lines:
         raise InputError(f"the pictures of {face.family} show no text")
     bitmaps, advances = zip(*(piece for line in lines for piece in line))
-    stream = np.array(random_runs(lines, STREAM_LENGTH, rng))
+    stream = np.array(_random_runs(lines, STREAM_LENGTH, rng))
     steps = np.array(advances)[stream]
     return _Setting(list(bitmaps), stream, steps.cumsum() - steps, _BASELINE)
+
+
+def _random_runs(lines: list[list[Letter]], length: int, rng: random.Random) -> list[int]:
+    """Return a text of runs of neighbouring pieces, which are numbered through all the lines."""
+    ends = np.cumsum([len(line) for line in lines]).tolist()
+    text: list[int] = []
+    while len(text) < length:
+        number = rng.randrange(len(lines))
+        count = min(rng.randint(1, LONGEST_RUN), len(lines[number]))
+        start = ends[number] - rng.randint(count, len(lines[number]))
+        text += range(start, start + count)
+    return text
 
 
 def _set_glyphs(font: hb.Font, subject: Subject, rng: random.Random) -> _Setting:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import uharfbuzz as hb
 
-from fontid.training.drawn.pieces import LONGEST_RUN
 from fontid.training.drawn.subjects import ICONS, OTHER_SCRIPTS, Subject
 from fontid.training.textfiles import read_text
 from fontid.typefaces.faces import drawable
@@ -23,6 +22,8 @@ _UNSPACED = ("Chinese", "Japanese", "Thai")
 # This many of an icon font's or a foreign font's characters are enough, and bound its atlas.
 _MOST_CHARACTERS = 300
 _PASSAGE = 60
+# Of the letters that stay together when a text is cut up.
+LONGEST_RUN = 14
 
 _CHARACTERS = string.ascii_letters + string.digits + string.punctuation + "‘’“”–—€£"
 
