@@ -39,7 +39,7 @@ class Studio:
         self.noise = np.random.default_rng(seed)
         self.photos = sorted(photos.iterdir())
         corpus = read_corpus(fonts)
-        self.classes, self.faces = corpus.classes, [[] for _ in corpus.classes]
+        self.classes, self.faces = corpus.families, [[] for _ in corpus.families]
         for (face, _, _), label in zip(corpus.subjects, corpus.labels):
             self.faces[label].append(face)
         self.file = Path(tempfile.mkdtemp(), "page.html")

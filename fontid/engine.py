@@ -1,21 +1,24 @@
 """A model and its catalogue, opened once for any number of pages."""
 
+import hashlib
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fontid.cores import core_count
-from fontid.errors import UsageError
+from fontid.errors import ModelError, UsageError
+from fontid.library.cached import added_pack
 from fontid.model import store
 from fontid.model.manifest import Manifest
 from fontid.model.network import Network
-from fontid.model.references import References
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.ranking import Ranker
+from fontid.options import Only
+from fontid.packs.pack import Pack
+from fontid.packs.shelf import Shelf
 from fontid.pipeline import Pipeline
 from fontid.reader import PixelReader
-from fontid.storage import added_fonts_index
 
 if TYPE_CHECKING:
     from fontid.showcase import Showcase
@@ -30,27 +33,49 @@ class Engine:
             raise UsageError(f"model must be a name or a path, not {type(model).__name__}")
         self._folder = store.locate(model)
         self._manifest = Manifest.read(self._folder)
-        self._pipelines: dict[int, Pipeline] = {}
-        self.warnings: tuple[str, ...] = ()
-        self.catalogue = Catalogue(self._manifest, References.read(self._folder))
+        self._pipelines: dict[tuple[int, Only | None], Pipeline] = {}
+        self.shelf = Shelf.open(self._folder, self._manifest)
         # A page to each core gets more done than all cores on each page, so this one has one thread.
         self.network = Network(self._folder, self._manifest)
-        self.ranks_unseen = self._manifest.ranks_unseen and self.catalogue.references is not None
-        if added_fonts and self.ranks_unseen and added_fonts_index().exists():
-            from fontid.library.embedding import join_added
+        self.ranks_unseen = self._manifest.ranks_unseen
+        wanted = added_fonts and self.ranks_unseen
+        self.added, self.warnings = added_pack(self.network, self.shelf) if wanted else (None, ())
 
-            self.warnings = join_added(self.catalogue, self.network)
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.shelf.packs, self._manifest.naming.architecture.scale, self.added)
 
-    def pipeline(self, threads: int | None = None) -> Pipeline:
+    @cached_property
+    def showcase(self) -> "Showcase":
+        from fontid.showcase import Showcase
+
+        return Showcase(self.catalogue)
+
+    def ranker(self, only: Only | None = None) -> Ranker:
+        return Ranker(self.catalogue, self._manifest.calibration, only)
+
+    def pipeline(self, threads: int | None = None, only: Only | None = None) -> Pipeline:
         threads = threads or min(core_count(), _THREADS_FOR_ONE_PAGE)
-        if threads not in self._pipelines:
-            folder, manifest, catalogue = self._judging_model
+        if (threads, only) not in self._pipelines:
+            folder, manifest, classes = self._judging_model
             small = Network(folder, manifest, "judging", threads)
             large = self.network if threads == 1 else Network(self._folder, self._manifest, threads=threads)
-            ranker = Ranker(self.catalogue, self._manifest.calibration)
-            reader = PixelReader(small, catalogue, large, ranker, threads)
-            self._pipelines[threads] = Pipeline(reader, self.catalogue)
-        return self._pipelines[threads]
+            reader = PixelReader(small, classes, large, self.ranker(only), threads)
+            self._pipelines[threads, only] = Pipeline(reader, self.catalogue)
+        return self._pipelines[threads, only]
+
+    def portable(self) -> "PortableEngine":
+        built_in = self._folder == store.model_folder(store.BUILT_IN)
+        model = store.BUILT_IN if built_in else self._folder.resolve()
+        return PortableEngine(model, self._digest(), self.added, self.warnings)
+
+    def _digest(self) -> str:
+        parts = (
+            self._manifest.id,
+            self._manifest.calibration,
+            [own.stamp or own.fingerprint for own in self.catalogue.packs],
+        )
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
     @cached_property
     def _judging_model(self) -> tuple[Path, Manifest, Catalogue]:
@@ -58,14 +83,24 @@ class Engine:
         own = "judging" in self._manifest.networks
         folder = self._folder if own else store.model_folder(store.BUILT_IN)
         manifest = self._manifest if own else Manifest.read(folder)
-        return (
-            folder,
-            manifest,
-            self.catalogue if own and not self.catalogue.added_faces else Catalogue(manifest),
-        )
+        shelf = self.shelf if own else Shelf.open(folder, manifest)
+        return folder, manifest, Catalogue(shelf.classes, manifest.networks["judging"].architecture.scale)
 
-    @cached_property
-    def showcase(self) -> "Showcase":
-        from fontid.showcase import Showcase
 
-        return Showcase(self.catalogue, self._folder)
+class PortableEngine(NamedTuple):
+    """What another process or machine needs to give the same answers."""
+
+    model: str | Path
+    # It changes with the model, its catalogue and the added fonts.
+    digest: str
+    added: Pack | None
+    warnings: tuple[str, ...]
+
+    def open(self) -> Engine:
+        engine = Engine(self.model, added_fonts=False)
+        engine.added, engine.warnings = self.added, self.warnings
+        if engine.portable().digest != self.digest:
+            raise ModelError(
+                f"the model {self.model} here is not the caller's: install the same fontid everywhere"
+            )
+        return engine

@@ -141,7 +141,7 @@ def test_tables_load_as_spreadsheets_save_them(tmp_path_factory, families, delim
 
 def priors(folder, table):
     (folder / "families.csv").write_text(table, "utf-8")
-    return [entry.log_prior for entry in open_source(folder, 0).classes]
+    return [entry.log_prior for entry in open_source(folder, 0).families]
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_sampling_repeats_edges_without_the_padding_that_mps_lacks():
 
 def test_twins_are_one_class(font_folder):
     (font_folder / "twins.csv").write_text("family,group\nRoboto,Roboto\namatic sc,ROBOTO\n")
-    classes = open_source(font_folder, 0).classes
+    classes = open_source(font_folder, 0).families
     assert [(entry.name, entry.twins) for entry in classes] == [
         ("Roboto", ("Amatic SC",)),
         ("Source Serif Pro", ()),
@@ -227,7 +227,7 @@ def test_twins_are_one_class(font_folder):
 
 def test_a_clone_finds_its_original_in_any_spelling(font_folder):
     (font_folder / "clones.csv").write_text("family,original\namatic sc,ROBOTO\n")
-    assert [entry.clone_of for entry in open_source(font_folder, 0).classes] == ["Roboto", None, None]
+    assert [entry.clone_of for entry in open_source(font_folder, 0).families] == ["Roboto", None, None]
 
 
 def test_a_missing_glyph_is_never_drawn_as_a_box(tmp_path):

@@ -37,6 +37,7 @@ def migrated(record: dict[str, Any], folder: Path) -> dict[str, Any]:
         (traits and entry["name"].removeprefix(entry["family"]).strip(" ()")) or "Latin" for entry in classes
     ]
     return {
+        "format": 2,
         "input": {name: spec[name] for name in ("unit", "height", "width", "fill")}
         | {"ground": 220, "ink": 40},
         "networks": {"naming": network},

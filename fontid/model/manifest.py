@@ -1,17 +1,16 @@
-"""What a model says about itself: its networks, its input, its classes and how it was made."""
+"""What a model says about itself: its networks, its input, its classes' names and how it was made."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fontid.errors import ModelError, cause
 from fontid.model import format1
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST_FILE = "model.json"
-REFERENCES_FILE = "references.npz"
 
 # A weight, and whether it is italic.
 Style: TypeAlias = tuple[int, bool]
@@ -84,23 +83,12 @@ class Calibration:
 
 
 class FontClass(NamedTuple):
-    """One family, or group of twins, in one script."""
+    """What one column of a network's scores is trained to mean."""
 
     name: str
     family: str
     # Empty where they are unknown.
     styles: tuple[Style, ...] = ()
-    script: str = "Latin"
-    twins: tuple[str, ...] = ()
-    # The better-known family that this one copies. Classes of one design are one match.
-    clone_of: str | None = None
-    category: str | None = None
-    licence: str | None = None
-    url: str | None = None
-    maker: str | None = None
-    commercial: bool = False
-    # How often people meet it.
-    log_prior: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -108,67 +96,56 @@ class Manifest:
     input: InputSpec
     # By role. "naming" names fonts; "judging", if there is one, judges and groups lines.
     networks: dict[str, NetworkSpec]
-    classes: tuple[FontClass, ...]
+    # The names of the networks' classes, by column. What they are is for the model's packs to say.
+    classes: tuple[str, ...]
     calibration: Calibration = field(default_factory=Calibration)
     # Whether its embedding has learned enough fonts to rank those that a user adds.
     ranks_unseen: bool = False
+    # A digest of the naming network's weights. A pack says which network its vectors are for.
+    id: str = ""
 
     @property
     def naming(self) -> NetworkSpec:
         return self.networks["naming"]
 
     def write(self, folder: Path) -> None:
-        # By column, the classes are a third of the size and are read several times as fast.
-        columns: dict[str, Any] = dict(zip(FontClass._fields, zip(*self.classes)))
-        columns["styles"] = [" ".join(map(style_code, entry.styles)) for entry in self.classes]
-        record = {"format": FORMAT} | asdict(self) | {"classes": columns}
+        record = {"format": FORMAT} | asdict(self)
         text = json.dumps(record, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
         (folder / MANIFEST_FILE).write_text(text, encoding="utf-8", errors="backslashreplace")
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         try:
-            record = json.loads((folder / MANIFEST_FILE).read_bytes())
-            if record["format"] > FORMAT:
-                raise ModelError(f"the model {folder} was made by a newer fontid: upgrade to use it")
-            if record["format"] == 1:
-                record = format1.migrated(record, folder)
+            record = read_record(folder)
             return cls(
                 InputSpec(**record["input"]),
                 {role: _network(record["networks"][role]) for role in ("naming", *record["networks"])},
-                _classes(record["classes"]),
+                tuple(record["classes"] if record["format"] > 2 else record["classes"]["name"]),
                 Calibration(**record["calibration"]),
                 record["ranks_unseen"],
+                record.get("id") or weights_id(folder / record["networks"]["naming"]["weights"]),
             )
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise damaged(folder, MANIFEST_FILE, cause(error)) from error
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    record: dict[str, Any] = json.loads((folder / MANIFEST_FILE).read_bytes())
+    if record["format"] > FORMAT:
+        raise ModelError(f"the model {folder} was made by a newer fontid: upgrade to use it")
+    return format1.migrated(record, folder) if record["format"] == 1 else record
+
+
+def weights_id(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def damaged(folder: Path, file: str, reason: str) -> ModelError:
     return ModelError(f"the model {folder} is damaged: {file}: {reason}")
 
 
-def style_code(style: Style) -> str:
-    """As in "700i"."""
-    return f"{style[0]}{'i' * style[1]}"
-
-
-@cache
-def parse_styles(codes: str) -> tuple[Style, ...]:
-    return tuple((int(code.removesuffix("i")), code.endswith("i")) for code in codes.split())
-
-
 def _network(record: dict[str, Any]) -> NetworkSpec:
     architecture = Architecture.from_record(record["architecture"])
     fields: dict[str, Any] = record | {"architecture": architecture, "outputs": tuple(record["outputs"])}
     return NetworkSpec(**fields)
-
-
-def _classes(columns: dict[str, Any]) -> tuple[FontClass, ...]:
-    count = len(columns["name"])
-    columns |= {"styles": map(parse_styles, columns["styles"]), "twins": map(tuple, columns["twins"])}
-    filled = (
-        columns[name] if name in columns else [FontClass._field_defaults[name]] * count
-        for name in FontClass._fields
-    )
-    return tuple(map(FontClass._make, zip(*filled, strict=True)))

@@ -1,9 +1,7 @@
 """One of a model's exported networks, ready to read windows."""
 
-import hashlib
 import itertools
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,12 +46,6 @@ class Network:
         )
         absent = [name not in stored and name not in FRAMING_UNITS for name in TRAITS]
         self._absent_traits = np.array(absent, np.float32) * _NEVER
-
-    @cached_property
-    def digest(self) -> str:
-        self.session()
-        with (self.folder / self.spec.runs).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
     def read(self, windows: Sequence[Pixels] | Pixels) -> Readings:
         shape = (-1, self.input.height, self.input.width, 1)

@@ -1,137 +1,172 @@
-"""The candidates: a model's classes, and the fonts that the user has added."""
+"""The candidates of several packs, numbered through, and the one way in which they are scored."""
 
-from collections import defaultdict
+import bisect
+import itertools
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fontid.arrays import Floats, unit_length
-from fontid.model.manifest import FontClass, Manifest
-from fontid.model.references import References, mean_by_owner
-from fontid.naming import thresholds
+from fontid.arrays import Floats, Integers
 from fontid.naming.evidence import Evidence
+from fontid.packs.family import Family, name_digest
+from fontid.packs.pack import Pack
 from fontid.typefaces.names import plain_name
 
 if TYPE_CHECKING:
-    from fontid.library.index import AddedFace
+    from fontid.model.manifest import Style
+    from fontid.typefaces.alphabet import Alphabet
+
+_SUGGESTIONS, _SPELLING_LIKENESS = 3, 0.6
+
+
+class Candidates:
+    """A family's record is read when it is first asked for."""
+
+    def __init__(self, packs: Sequence[Pack]) -> None:
+        self._packs, self._read = packs, dict[int, Family]()
+        self._starts = [0, *itertools.accumulate(map(len, packs))]
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __getitem__(self, number: int) -> Family:
+        if number not in self._read:
+            self._read[number] = Pack.family(*self.place(number))
+        return self._read[number]
+
+    def __iter__(self) -> Iterator[Family]:
+        return map(self.__getitem__, range(len(self)))
+
+    def place(self, number: int) -> tuple[Pack, int]:
+        """A candidate's pack, and its number there."""
+        index = bisect.bisect(self._starts, number) - 1
+        return self._packs[index], int(number - self._starts[index])
 
 
 class Catalogue:
-    def __init__(self, manifest: Manifest, references: References | None = None) -> None:
-        self.candidates = list(manifest.classes)
-        self.built_in = len(self.candidates)
-        self.scale, self.references = manifest.naming.architecture.scale, references
-        self.added_faces: dict[int, list[AddedFace]] = {}
-        self.alternatives: dict[int, tuple[str, ...]] = {}
-        self._added: References | None = None
-        self._index()
-
-    def join(self, added: list[tuple["AddedFace", str, Floats]]) -> None:
-        """Add faces, each with a script and its references in it.
-
-        A family that is here already gains styles.
-        """
-        assert self.references is not None
-        number_of = {
-            (name, self.candidates[n].script): n
-            for name, numbers in self.by_name.items()
-            for n in numbers[::-1]
-        }
-        # Someone who owns a font is likelier to meet it than a typical family of the catalogue.
-        log_prior = float(np.quantile(self.log_priors, thresholds.ADDED_POPULARITY))
-        owners = []
-        for face, script, rows in added:
-            number = number_of.setdefault((plain_name(face.family), script), len(self.candidates))
-            if number == len(self.candidates):
-                own = FontClass(face.family, face.family, script=script, licence=face.licence, url=face.url)
-                self.candidates.append(own._replace(commercial=not face.licence, log_prior=log_prior))
-            entry = self.candidates[number]
-            self.candidates[number] = entry._replace(styles=tuple(sorted({*entry.styles, face.style})))
-            self.added_faces.setdefault(number, []).append(face)
-            owners += [number] * len(rows)
-        embeddings = np.concatenate(
-            [rows * (thresholds.PICTURE_REACH if face.is_picture else 1) for face, _, rows in added]
-        )
-        centres = mean_by_owner(embeddings, np.array(owners), len(self.candidates))
-        centres[: self.built_in] = self.references.centres
-        self._added = References(embeddings, np.array(owners), centres)
-        del self.by_name
-        self._index()
-
-    def named(self, family: str) -> list[int]:
-        """The candidates of a name in any spelling, as their own or a twin's; their own come first."""
-        return self.by_name.get(plain_name(family), [])
-
-    @cached_property
-    def by_name(self) -> dict[str, list[int]]:
-        """The candidates that have a plain name, as their own or a twin's; their own come first."""
-        numbers = defaultdict(list)
-        for number, entry in enumerate(self.candidates):
-            numbers[plain_name(entry.family)].append(number)
-        for number, entry in enumerate(self.candidates):
-            for twin in entry.twins:
-                numbers[plain_name(twin)].append(number)
-        return dict(numbers)
-
-    def likeness(self, number: int) -> Floats | None:
-        """Every candidate's cosine to one.
-
-        Centres tell designs apart, and references keep their general look.
-        """
-        if self.references is None:
-            return None
-        embeddings, owners, _ = self.references if number < self.built_in else self._added or self.references
-        centres = (self._added or self.references).centres
-        look = unit_length(embeddings[owners == number].sum(0))
-        return np.asarray((_cosines(centres, centres[number]) + self.nearness(look)) / 2)
+    def __init__(self, packs: Sequence[Pack], scale: float, added: Pack | None = None) -> None:
+        """`packs` are a model's, with its classes first. `scale` is its factor from cosines to scores."""
+        self.packs, self.scale = [*packs, *([added] if added else [])], scale
+        self.candidates = Candidates(self.packs)
+        # The candidates from here on are the user's.
+        self.built_in = sum(map(len, packs))
+        self.log_priors: Floats = self._column("log_priors")
+        self.alternatives: dict[object, tuple[str, ...]] = {}
 
     def scores(self, evidence: Evidence) -> Floats:
         """Every candidate's mean score per window."""
-        scores = np.asarray(evidence.scores / evidence.windows)
-        if self._added is None:
-            return scores
-        # A class's score and a reference's cosine are on different scales. So an added font is compared
-        # with the best classes by their own references, and takes their score plus the difference.
-        mean = evidence.embedding / evidence.windows
-        own, added = (self._nearness(references, mean) for references in (self.references, self._added))
-        rivals = np.argsort(-scores)[: thresholds.ADDED_RIVALS]
-        joined = np.asarray(scores[rivals[0]] + self.scale * (added - own[rivals].max()))
-        joined[: self.built_in] = np.maximum(joined[: self.built_in], scores)
-        return joined
+        if self.packs[0].rows is None:
+            further = self.cosines(evidence.embedding, self.packs[1:]) * self.scale
+            return np.asarray(np.concatenate([evidence.scores, further]) / evidence.windows)
+        return self.cosines(evidence.embedding * (self.scale / evidence.windows))
 
-    def nearness(self, embedding: Floats) -> Floats:
-        """An embedding's cosine to each candidate's nearest reference."""
-        return np.maximum(self._nearness(self.references, embedding), self._nearness(self._added, embedding))
+    def cosines(self, vector: Floats, packs: Sequence[Pack] | None = None) -> Floats:
+        """Row by row, since a matrix product would wake BLAS's threads, which spin and slow the networks."""
+        vector = vector.astype(np.float32)
+        parts = (
+            np.zeros(len(pack), np.float32) if pack.rows is None else np.vecdot(pack.rows, vector)
+            for pack in (self.packs if packs is None else packs)
+        )
+        return np.concatenate([vector[:0], *parts])
 
-    def reach(self, number: int) -> float:
-        """The cosine at which clean text in a built-in class lies from the class's centre."""
-        assert self.references is not None
-        embeddings, owners, centres = self.references
-        own = embeddings[owners == number]
-        return float((own @ centres[number]).mean()) if len(own) else 0.0
+    def row(self, number: int) -> Floats | None:
+        pack, own = self.candidates.place(number)
+        return None if pack.rows is None else pack.rows[own]
 
-    def _nearness(self, references: References | None, embedding: Floats) -> Floats:
-        nearness = np.full(len(self.candidates), -1, np.float32)
-        if references:
-            np.maximum.at(nearness, references.owners, _cosines(references.embeddings, embedding))
-        return nearness
+    def references(self, number: int) -> Floats:
+        pack, own = self.candidates.place(number)
+        return pack.references(pack.faces(own))
 
-    def _index(self) -> None:
-        designs: dict[tuple[str, str], int] = {}
-        keys = ((entry.clone_of or entry.family, entry.script) for entry in self.candidates)
-        # A design is a family with its clones, in one script. A model of images has a class for each style.
-        self.designs = np.array([designs.setdefault(key, len(designs)) for key in keys])
-        self.members: list[list[int]] = [[] for _ in designs]
-        for number, design in enumerate(self.designs.tolist()):
-            self.members[design].append(number)
-        self.is_original = np.array([not entry.clone_of for entry in self.candidates])
-        self.scripts = np.array([entry.script for entry in self.candidates])
-        self.log_priors = np.array([entry.log_prior for entry in self.candidates], np.float32)
-        self.categories = np.array([entry.category or "" for entry in self.candidates])
-        self.is_open = ~np.array([entry.commercial for entry in self.candidates])
+    def nearness(self, numbers: Integers, embedding: Floats) -> Floats:
+        """An embedding's cosine to the nearest reference of each of a few candidates."""
+        sets = map(self.references, numbers.tolist())
+        return np.array([np.vecdot(own, embedding).max() if len(own) else -1 for own in sets], np.float32)
 
+    def strokes(self, number: int) -> dict["Style", float]:
+        """The thickness of a candidate's strokes in each style where it is known, in ems."""
+        pack, own = self.candidates.place(number)
+        strokes = pack.columns["strokes"]
+        return {pack.style(face): float(strokes[face]) for face in pack.faces(own) if strokes[face]}
 
-def _cosines(rows: Floats, vector: Floats) -> Floats:
-    """A matrix product this large would wake BLAS's threads, which then spin and slow the networks."""
-    return np.asarray(np.einsum("ij,j->i", rows, vector.astype(np.float32)))
+    def lettered_styles(self, number: int) -> list["Style"]:
+        pack, own = self.candidates.place(number)
+        return pack.lettered_styles(own)
+
+    def alphabet(self, number: int, style: "Style") -> "Alphabet":
+        pack, own = self.candidates.place(number)
+        return pack.alphabet(own, style)
+
+    def named(self, family: str) -> list[int]:
+        """The candidates of a name in any spelling, as their own or a twin's.
+
+        Built-in ones come first, and among those the ones whose own name it is.
+        """
+        digest, numbers, start = np.uint64(name_digest(family)), [], 0
+        for pack in self.packs:
+            for place in np.flatnonzero(pack.columns["names"] == digest).tolist():
+                number = start + int(pack.columns["name_owners"][place])
+                numbers.append((number >= self.built_in, place >= len(pack), number))
+            start += len(pack)
+        return [number for *_, number in sorted(numbers)]
+
+    def suggestions(self, family: str) -> list[str]:
+        """The names that a misspelt one may have meant. This reads every record."""
+        import difflib
+
+        names = {plain_name(name): name for entry in self.candidates for name in (entry.family, *entry.twins)}
+        close = difflib.get_close_matches(plain_name(family), names, _SUGGESTIONS, _SPELLING_LIKENESS)
+        close += sorted((name for name in names if plain_name(family) in name), key=len)[:_SUGGESTIONS]
+        return list(dict.fromkeys(names[name] for name in close))
+
+    def members(self, number: int) -> list[int]:
+        """All candidates of one's design."""
+        return list(np.flatnonzero(self.designs == self.designs[number]).tolist())
+
+    @cached_property
+    def originals(self) -> Integers:
+        """A number for each candidate, which a family shares with its clones in every script."""
+        return np.unique(self._column("originals"), return_inverse=True)[1]
+
+    @cached_property
+    def designs(self) -> Integers:
+        """The same within one script, which makes a design. A model of images has a class for each style."""
+        keys = self.script_numbers.astype(np.int64) * len(self.originals) + self.originals
+        return np.unique(keys, return_inverse=True)[1]
+
+    @cached_property
+    def is_original(self) -> Any:
+        own_names = np.concatenate([pack.columns["names"][: len(pack)] for pack in self.packs])
+        return own_names == self._column("originals")
+
+    @cached_property
+    def is_well_known(self) -> Any:
+        return self._column("well_known")
+
+    @cached_property
+    def scripts(self) -> Any:
+        return self._words("script")
+
+    @cached_property
+    def script_numbers(self) -> Integers:
+        """Quicker to compare than the scripts' names."""
+        names = sorted({name for pack in self.packs for name in pack.vocabulary("script")})
+        numbers = (
+            np.searchsorted(names, pack.vocabulary("script"))[pack.columns["script"]] for pack in self.packs
+        )
+        return np.concatenate(list(numbers)).astype(np.uint8)
+
+    @cached_property
+    def categories(self) -> Any:
+        return self._words("category")
+
+    @cached_property
+    def terms(self) -> Any:
+        return self._words("terms")
+
+    def _column(self, name: str) -> Any:
+        return np.concatenate([pack.columns[name] for pack in self.packs])
+
+    def _words(self, name: str) -> Any:
+        return np.concatenate([pack.vocabulary(name)[pack.columns[name]] for pack in self.packs])

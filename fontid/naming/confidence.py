@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers, softmax
+from fontid.arrays import Floats, Integers, largest, softmax, unit_length
 from fontid.model.manifest import Calibration
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.evidence import Evidence
 
-# How many of the nearest candidates show how crowded the text's neighbourhood is.
-_CROWD = 20
+# The best-scoring candidates whose references are looked at, and how many of the nearest of those show how
+# crowded the text's neighbourhood is.
+_RIVALS, _CROWD = 32, 20
 
 
 def class_probabilities(
@@ -20,33 +21,52 @@ def class_probabilities(
     return softmax(calibration.popularity * log_priors + calibration.trust * worth * scores)
 
 
-def in_catalogue(catalogue: Catalogue, calibration: Calibration, evidence: Evidence) -> float:
-    if not calibration.known or catalogue.references is None:
+def in_catalogue(
+    catalogue: Catalogue, calibration: Calibration, evidence: Evidence, scores: Floats, probabilities: Floats
+) -> float:
+    if not calibration.known:
         return 1.0
-    clues = catalogue_clues(catalogue, calibration, evidence)
+    clues = catalogue_clues(catalogue, evidence, scores, probabilities)
     log_odds = sum(factor * clues[name] for name, factor in calibration.known.items())
     return float(softmax(np.array([log_odds, 0]))[0])
 
 
-def catalogue_clues(catalogue: Catalogue, calibration: Calibration, evidence: Evidence) -> dict[str, float]:
+def catalogue_clues(
+    catalogue: Catalogue, evidence: Evidence, scores: Floats, probabilities: Floats
+) -> dict[str, float]:
     """An unknown font is far from its best match, hardly closer than to the next, though plainly seen."""
-    scores, nearness = catalogue.scores(evidence), catalogue.nearness(evidence.embedding / evidence.windows)
-    probabilities = class_probabilities(calibration, evidence.windows, scores, catalogue.log_priors)
-    design = catalogue.designs == catalogue.designs[probabilities.argmax()]
+    best = int(probabilities.argmax())
+    design = np.array(catalogue.members(best))
+    # The user's fonts are no rivals here, or a large library would make every font look unknown.
+    rivals = largest(scores[: catalogue.built_in], _RIVALS)
+    rivals = rivals[catalogue.designs[rivals] != catalogue.designs[best]]
     agreement = float(np.linalg.norm(evidence.embedding)) / evidence.windows
-    cosines, nearness = scores / catalogue.scale / agreement, nearness / agreement
+    direction = unit_length(evidence.embedding)
+    own, others = (catalogue.nearness(numbers, direction) for numbers in (design, rivals))
+    closeness, next_best = (
+        scores[numbers].max(initial=-catalogue.scale) / catalogue.scale / agreement
+        for numbers in (design, rivals)
+    )
     clues = {
         "bias": 1,
-        "closeness": cosines[design].max(),
-        "lead": cosines[design].max() - cosines.max(where=~design, initial=-1),
+        "closeness": closeness,
+        "lead": closeness - next_best,
         # A class that has near neighbours leans away from them, and its own letters never come very close.
-        "reach": catalogue.reach(int(evidence.scores.argmax())),
+        "reach": _reach(catalogue, int(design[scores[design].argmax()])),
         "agreement": agreement,
         "brevity": 1 / evidence.windows,
         # Damage puts known fonts far from their references too, but then it puts them far from every font's.
-        "likeness": nearness[design].max(),
-        "margin": nearness[design].max() - nearness.max(where=~design, initial=-1),
-        "crowd": np.sort(nearness)[-_CROWD:].mean(),
+        "likeness": own.max(),
+        "margin": own.max() - others.max(initial=-1),
+        "crowd": np.sort([near for near in (*own, *others) if near > -1] or [0])[-_CROWD:].mean(),
         "probability": probabilities[design].sum(),
     }
     return {name: float(value) for name, value in clues.items()}
+
+
+def _reach(catalogue: Catalogue, number: int) -> float:
+    """The cosine at which clean text in a family lies from its row."""
+    references, row = catalogue.references(number), catalogue.row(number)
+    if not len(references):
+        return 0.0
+    return float((references @ (unit_length(references.sum(0)) if row is None else row)).mean())

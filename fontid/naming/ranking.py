@@ -1,21 +1,27 @@
 """From a family's pooled evidence to the matches that users see."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fontid.model.manifest import Calibration, FontClass, Style
+from fontid.arrays import Floats, largest
+from fontid.errors import UsageError
+from fontid.model.manifest import Calibration, Style
 from fontid.naming import thresholds
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.confidence import class_probabilities, in_catalogue
 from fontid.naming.evidence import Evidence
 from fontid.naming.similar import free_alternatives
+from fontid.options import Only
 from fontid.results import Match, Source, style_name
 from fontid.typefaces.relations import stands_in_for
 
-# Enough for two scripts' rankings to have families in common.
-_RANKED = 40
+# A design seldom has more members than this, so this many times the wanted matches are enough to sort.
+_MEMBERS = 8
+# Added to a sort key to put a candidate behind all that lack it.
+_LAST = -1e6
 
 
 class Entry(NamedTuple):
@@ -30,79 +36,112 @@ class Ranking:
     entries: list[Entry]
     # The probability that the font is any of the candidates.
     known: float
+    # For every candidate: its design's probability, and its own merit, which orders the improbable ones.
+    probabilities: Floats
+    merits: Floats
 
 
 class Ranker:
-    def __init__(self, catalogue: Catalogue, calibration: Calibration) -> None:
-        self.catalogue, self.calibration = catalogue, calibration
+    def __init__(self, catalogue: Catalogue, calibration: Calibration, only: Only | None = None) -> None:
+        """`only` limits the matches. All families still compete, or the confidence would not be honest."""
+        self.catalogue, self.calibration, self.only = catalogue, calibration, only
+        if only and not self.allowed.any():
+            lacking = "this model has no added fonts" if only == "mine" else "this model knows no free fonts"
+            raise UsageError(f"nothing can match only {only!r}: {lacking}")
+
+    @cached_property
+    def allowed(self) -> Any:
+        numbers = np.arange(len(self.catalogue.candidates))
+        if self.only == "free":
+            return np.isin(self.catalogue.terms, ("open", "freeware"))
+        return numbers >= (self.catalogue.built_in if self.only else 0)
 
     def rank(self, evidence: Evidence, top: int, in_other_script: bool = False) -> Ranking:
         """Rank the designs of the text's script."""
         catalogue = self.catalogue
         scores = catalogue.scores(evidence)
-        probabilities = class_probabilities(self.calibration, evidence.windows, scores, catalogue.log_priors)
-        totals = np.bincount(catalogue.designs, probabilities)
-        script = str(catalogue.scripts[(catalogue.designs == totals.argmax()).argmax()])
-        # Far down the list, probabilities are all but zero, and scores still give an order.
-        merits = self.calibration.trust * scores + catalogue.log_priors
-        order = np.lexsort((-merits, -totals[catalogue.designs].round(9)))
-        designs = dict.fromkeys(
-            catalogue.designs[order[catalogue.scripts[order] == script]][: 4 * max(top, _RANKED)].tolist()
-        )
-        merits = merits + thresholds.ORIGINAL_ODDS * catalogue.is_original
-        entries = [
-            Entry(max(catalogue.members[design], key=merits.__getitem__), float(totals[design]))
-            for design in list(designs)[: max(top, _RANKED)]
-        ]
+        own = class_probabilities(self.calibration, evidence.windows, scores, catalogue.log_priors)
+        probabilities = np.bincount(catalogue.designs, own)[catalogue.designs]
+        best = int(probabilities.argmax())
+        foreign = catalogue.script_numbers != catalogue.script_numbers[best]
+        merits = self.calibration.trust * scores + catalogue.log_priors + _LAST * foreign
+        probabilities[foreign] = 0
+        entries = self._entries(probabilities, merits, top)
         if in_other_script:
-            return Ranking(None, entries, thresholds.OTHER_SCRIPT_TRUST)
-        return Ranking(script, entries, in_catalogue(catalogue, self.calibration, evidence))
+            return Ranking(None, entries, thresholds.OTHER_SCRIPT_TRUST, probabilities, merits)
+        known = in_catalogue(catalogue, self.calibration, evidence, scores, own)
+        return Ranking(catalogue.candidates[best].script, entries, known, probabilities, merits)
 
     def across_scripts(self, first: Ranking, second: Ranking) -> Ranking | None:
         """Return one ranking for texts in two scripts, if they are probably one family."""
-        candidates = self.catalogue.candidates
-        theirs = {candidates[number].family: probability for number, probability in second.entries}
-        shared = [
-            Entry(number, probability * theirs[family])
-            for number, probability in first.entries
-            if (family := candidates[number].family) in theirs
-        ]
-        agreement = sum(entry.probability for entry in shared)
+        originals = self.catalogue.originals
+        theirs, possible = np.zeros(len(originals)), second.probabilities > 0
+        theirs[originals[possible]] = second.probabilities[possible]
+        joint = first.probabilities * theirs[originals]
+        agreement = float(joint[np.unique(self.catalogue.designs, return_index=True)[1]].sum())
         if first.script == second.script or agreement < thresholds.SAME_ACROSS_SCRIPTS:
             return None
-        total = agreement + (1 - agreement) * thresholds.SAME_ACROSS_SCRIPTS
-        entries = sorted(
-            (Entry(number, joint / total) for number, joint in shared), key=lambda entry: -entry.probability
-        )
-        return Ranking(first.script, entries, max(first.known, second.known))
+        joint /= agreement + (1 - agreement) * thresholds.SAME_ACROSS_SCRIPTS
+        entries = self._entries(joint, first.merits, len(first.entries))
+        return Ranking(first.script, entries, max(first.known, second.known), joint, first.merits)
 
     def matches(self, ranking: Ranking, evidence: Evidence, top: int) -> tuple[Match, ...]:
         """`evidence` is that of one style."""
+        entries = ranking.entries
+        if self.only:
+            entries = self._entries(ranking.probabilities, ranking.merits, top, self.allowed)
         return tuple(
             match_for(self.catalogue, number, self.style(number, evidence), probability * ranking.known)
-            for number, probability in ranking.entries[:top]
+            for number, probability in entries[:top]
         )
 
     def style(self, number: int, evidence: Evidence) -> Style | None:
-        """The likeliest of the styles that the design has."""
-        catalogue = self.catalogue
-        styles = catalogue.candidates[number].styles
-        if not styles or not evidence.traits.size:
-            return styles[0] if styles else None
-        if catalogue.candidates[number].commercial and number < catalogue.built_in:
-            # Pictures show only some of a family's styles, and its clones may have the others.
-            members = catalogue.members[catalogue.designs[number]]
-            styles = tuple({style for member in members for style in catalogue.candidates[member].styles})
+        """The likeliest of the styles that the family has."""
+        catalogue, family = self.catalogue, self.catalogue.candidates[number]
+        if not family.styles or not evidence.traits.size:
+            return family.styles[0] if family.styles else None
+        # Pictures show only some of a family's styles, and its clones may have the others.
+        members = [own for own in catalogue.members(number) if family.commercial or own >= catalogue.built_in]
+        styles = tuple(
+            sorted({style for own in (number, *members) for style in catalogue.candidates[own].styles})
+        )
         return styles[int(evidence.style_log_likelihoods(styles).argmax())]
+
+    def _entries(self, probabilities: Floats, merits: Floats, top: int, allowed: Any = True) -> list[Entry]:
+        """The best designs of the text's script, or of any if none of those is allowed."""
+        usable = (merits > _LAST / 2) & allowed
+        numbers = np.flatnonzero(usable if usable.any() else allowed)
+        # Far down the list, probabilities are all but zero, and merits still give an order.
+        keys = probabilities[numbers].round(9) * 1e12 + merits[numbers]
+        best = numbers[largest(keys, _MEMBERS * top)]
+        firsts = np.sort(np.unique(self.catalogue.designs[best], return_index=True)[1])[:top]
+        return [
+            Entry(self._namesake(number, merits, allowed), float(probabilities[number]))
+            for number in best[firsts].tolist()
+        ]
+
+    def _namesake(self, number: int, merits: Floats, allowed: Any) -> int:
+        """A design goes by the name that people know: its original's, or that of a well-known clone."""
+        catalogue = self.catalogue
+
+        def standing(member: int) -> tuple[bool, bool, float]:
+            original = catalogue.is_original[member]
+            known = original or catalogue.is_well_known[member]
+            return member < catalogue.built_in, known, merits[member] + thresholds.ORIGINAL_ODDS * original
+
+        return max(
+            (own for own in catalogue.members(number) if allowed is True or allowed[own]), key=standing
+        )
 
 
 def match_for(
     catalogue: Catalogue, number: int, style: Style | None, confidence: float, source: Source = "pixels"
 ) -> Match:
-    entry: FontClass = catalogue.candidates[number]
-    members = (catalogue.candidates[member] for member in catalogue.members[catalogue.designs[number]])
+    entry = catalogue.candidates[number]
+    members = (catalogue.candidates[member] for member in catalogue.members(number))
     names = dict.fromkeys(name for member in members for name in (member.family, *member.twins))
     weight, italic = style or (None, None)
+    is_clone = entry.clone_of not in (None, entry.family) and entry.terms == "open"
     return Match(
         family=entry.family,
         weight=weight,
@@ -113,10 +152,10 @@ def match_for(
         licence=entry.licence,
         url=entry.url,
         twins=tuple(name for name in names if name != entry.family),
-        stands_in_for=stands_in_for(entry.family),
+        stands_in_for=stands_in_for(entry.family) or (f"a clone of {entry.clone_of}" if is_clone else None),
         added=number >= catalogue.built_in,
         commercial=entry.commercial,
         maker=entry.maker,
-        free_alternatives=free_alternatives(catalogue, number) if entry.commercial else (),
+        free_alternatives=() if entry.terms == "open" else free_alternatives(catalogue, number, style),
         source=source,
     )

@@ -26,7 +26,7 @@ class Ancestor(NamedTuple):
         return int(self.spec.training.get("samples", 0) + self.spec.training.get("earlier_samples", 0))
 
     def knows(self, source: Source) -> list[bool]:
-        names = {entry.name for entry in self.manifest.classes}
+        names = set(self.manifest.classes)
         return [entry.name in names for entry in source.classes]
 
     def network(self, source: Source) -> HENet:

@@ -48,7 +48,7 @@ def evaluate(data: Path, network: Network) -> dict[str, Accuracy]:
             f"{data} is not exactly what the model was trained on: it may have seen some of these test images"
         )
 
-    label_of = {entry.name: label for label, entry in enumerate(manifest.classes)}
+    label_of = {name: label for label, name in enumerate(manifest.classes)}
     labels = np.array([label_of.get(entry.name, -1) for entry in source.classes])
     if (labels < 0).all():
         raise InputError(f"the model knows none of the fonts in {data}")
@@ -62,7 +62,7 @@ def _shape(spec: InputSpec) -> str:
 
 
 def _measure(network: Network, batches: Iterable[Batch], labels: Integers) -> Accuracy:
-    names = [entry.name for entry in network.manifest.classes]
+    names = network.manifest.classes
     confusions: Counter[tuple[int, int]] = Counter()
     images = top5 = 0
     for batch in track(batches, "Evaluating", None):

@@ -55,7 +55,7 @@ def load_weights(folder: Path, role: str, network: HENet, classes: tuple[FontCla
         if tensor.name.startswith(_PREFIX)
     }
     row_names = {
-        "head": ([entry.name for entry in manifest.classes], [entry.name for entry in classes]),
+        "head": (list(manifest.classes), [entry.name for entry in classes]),
         "traits": (list(spec.traits), list(TRAITS)),
     }
     for name, value in network.state_dict().items():

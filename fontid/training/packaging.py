@@ -4,16 +4,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from fontid.arrays import unit_length
-from fontid.model.manifest import Manifest
-from fontid.model.references import References
+from fontid.model.manifest import Manifest, weights_id
+from fontid.packs.shelf import Shelf
 from fontid.training.ancestry import Ancestor
 from fontid.training.export import write_network
 from fontid.training.loop import Trainer
 from fontid.training.quantise import TRIAL_WINDOWS, quantised
-from fontid.training.source import Source
 
 # A network ranks unseen fonts, and judges any line, only after learning many fonts well.
 _GENERAL_CLASSES, _GENERAL_TOP1 = 300, 15
@@ -38,14 +35,19 @@ def write_model(
         role: write_network(folder, role, network, source.spec, record)
         for role, (network, record) in networks.items()
     }
-    manifest = Manifest(source.spec, specs, source.classes, ranks_unseen=general)
+    names = tuple(entry.name for entry in source.classes)
+    # Packs that were made for unchanged weights still fit.
+    identity = unchanged.manifest.id if unchanged else weights_id(folder / specs["naming"].weights)
+    manifest = Manifest(source.spec, specs, names, ranks_unseen=general, id=identity)
     if general:
         trial = source.trial_windows(TRIAL_WINDOWS)
         manifest = replace(
             manifest, networks={role: quantised(folder, manifest, role, *trial) for role in specs}
         )
-    centres = unit_length(networks["naming"][0].head.weight.detach().flatten(1).numpy())
-    manifest = source.finish(folder, manifest, centres, unchanged and _inherited(unchanged, source))
+    naming = networks["naming"][0]
+    rows = unit_length(naming.head.weight.detach().flatten(1).numpy()) if naming.cosine else None
+    earlier = Shelf.open(unchanged.folder, unchanged.manifest).packs if unchanged else []
+    manifest = source.finish(folder, manifest, rows, earlier)
     manifest.write(folder)
     return manifest
 
@@ -64,13 +66,3 @@ def _record(trainer: Trainer, parent: Ancestor | None) -> dict[str, Any]:
         "device": trainer.hardware.name,
         **trainer.state.metrics[-1],
     }
-
-
-def _inherited(ancestor: Ancestor, source: Source) -> References | None:
-    """An unchanged network's references still hold, and take minutes to make."""
-    references = References.read(ancestor.folder)
-    if references is None or not all(ancestor.knows(source)):
-        return None
-    numbers = {entry.name: number for number, entry in enumerate(source.classes)}
-    owners = np.array([numbers.get(entry.name, -1) for entry in ancestor.manifest.classes])[references.owners]
-    return references._replace(embeddings=references.embeddings[owners >= 0], owners=owners[owners >= 0])

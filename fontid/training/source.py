@@ -11,7 +11,9 @@ from torch import Tensor
 
 from fontid.arrays import Floats, Integers, Pixels
 from fontid.model.manifest import FontClass, InputSpec, Manifest
-from fontid.model.references import References
+from fontid.packs.family import Family
+from fontid.packs.pack import Entry, Pack
+from fontid.packs.shelf import CLASSES, write_volumes
 
 NO_LABEL = -1
 
@@ -79,8 +81,16 @@ class Source(ABC):
         images, labels = map(torch.cat, zip(*(batch[:2] for batch in self.validation(torch.device("cpu")))))
         return images[:count].cpu().numpy(), labels[:count].cpu().numpy()
 
-    def finish(
-        self, folder: Path, manifest: Manifest, centres: Floats, inherited: References | None
-    ) -> Manifest:
-        """Add the source's own files to a model's folder, and return its whole manifest."""
+    @property
+    def families(self) -> tuple[Family, ...]:
+        """What the model's pack says of each class."""
+        return tuple(Family(entry.family, entry.styles) for entry in self.classes)
+
+    def finish(self, folder: Path, manifest: Manifest, rows: Floats | None, earlier: list[Pack]) -> Manifest:
+        """Write the classes' pack into a model's folder, and return its whole manifest.
+
+        `rows` are a cosine head's, and `earlier` are packs for the same weights.
+        """
+        entries = [Entry(family, None if rows is None else rows[n]) for n, family in enumerate(self.families)]
+        write_volumes(folder, CLASSES, entries, manifest.id)
         return manifest

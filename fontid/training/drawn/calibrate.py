@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import torch
 
@@ -12,20 +13,19 @@ from fontid.arrays import Floats, Integers, softmax
 from fontid.model import store
 from fontid.model.manifest import Calibration, Manifest
 from fontid.model.network import Network
-from fontid.model.references import References
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.confidence import catalogue_clues, class_probabilities
 from fontid.naming.evidence import Evidence
+from fontid.packs.pack import Entry, Pack
+from fontid.packs.shelf import Shelf
 from fontid.terminal import track
 from fontid.training.drawn.corpus import Corpus
 from fontid.training.drawn.maker import WindowMaker
 from fontid.training.drawn.subjects import PicturedFace, Subject
 from fontid.training.drawn.text import latin_text
 from fontid.training.source import NO_LABEL
-from fontid.typefaces.alphabet import encode_ink
 from fontid.typefaces.names import plain_name
 from fontid.typefaces.scripts import LATIN
-from fontid.typefaces.specimens import Specimens
 
 # Each text counts at each of these lengths, in windows.
 _LENGTHS = (1, 2, 4, 8)
@@ -40,12 +40,15 @@ _RIDGE = 0.01
 _BORROWED_FAMILIES, _BORROWED_LINES = 48, 5
 
 
-def calibrate(network: Network, references: References, corpus: Corpus, maker: WindowMaker) -> Calibration:
-    count = min(max(_TEXTS_PER_CLASS * len(corpus.classes), _FEWEST_TEXTS), _MOST_TEXTS)
+def calibrate(network: Network, entries: list[Entry], corpus: Corpus, maker: WindowMaker) -> Calibration:
+    count = min(max(_TEXTS_PER_CLASS * len(entries), _FEWEST_TEXTS), _MOST_TEXTS)
     # The texts come in training's proportions, which are therefore the right priors here.
     log_shares = np.log(np.bincount(corpus.labels, corpus.shares)).tolist()
-    classes = tuple(entry._replace(log_prior=share) for entry, share in zip(corpus.classes, log_shares))
-    catalogue = Catalogue(replace(network.manifest, classes=classes), references)
+    entries = [
+        entry._replace(family=entry.family._replace(log_prior=share))
+        for entry, share in zip(entries, log_shares)
+    ]
+    catalogue = Catalogue([Pack.of(entries, "")], network.spec.architecture.scale)
 
     subjects = torch.multinomial(torch.tensor(corpus.shares), count, replacement=True)
     known = list(_texts(network, maker, subjects))
@@ -58,11 +61,17 @@ def calibrate(network: Network, references: References, corpus: Corpus, maker: W
     shares = [1 / families.count(family) for family in families]
     strangers = torch.multinomial(torch.tensor(shares), count // 2, replacement=True)
     unknown = list(_texts(network, WindowMaker(outside, [NO_LABEL] * len(outside), shares), strangers))
-    clues = [catalogue_clues(catalogue, calibration, evidence) for evidence in known + unknown]
+    clues = [_clues(catalogue, calibration, evidence) for evidence in known + unknown]
     truth = np.arange(len(clues)) < len(known)
     weights = np.where(truth, (1 - _UNKNOWN_SHARE) / len(known), _UNKNOWN_SHARE / len(unknown)) * len(clues)
     factors = _logistic_fit(np.array([list(row.values()) for row in clues]), truth, weights)
     return replace(calibration, known=dict(zip(clues[0], factors.round(3).tolist())))
+
+
+def _clues(catalogue: Catalogue, calibration: Calibration, evidence: Evidence) -> dict[str, float]:
+    scores = catalogue.scores(evidence)
+    probabilities = class_probabilities(calibration, evidence.windows, scores, catalogue.log_priors)
+    return catalogue_clues(catalogue, evidence, scores, probabilities)
 
 
 def _texts(network: Network, maker: WindowMaker, subjects: torch.Tensor) -> Iterator[Evidence]:
@@ -101,17 +110,21 @@ def _logistic_fit(clues: Floats, truth: Integers, weights: Floats) -> Floats:
 def _borrowed(corpus: Corpus) -> list[Subject]:
     """Without a folder of outsiders, the default model's alphabets stand for the fonts of the world."""
     folder, rng = store.model_folder(store.BUILT_IN), random.Random(0)
-    own = {plain_name(name) for entry in corpus.classes for name in (entry.family, *entry.twins)}
-    strangers = [
+    world = Catalogue(Shelf.open(folder, Manifest.read(folder)).classes, 1)
+    own = {plain_name(name) for entry in corpus.families for name in (entry.family, *entry.twins)}
+    strangers = (
         (number, entry)
-        for number, entry in enumerate(Manifest.read(folder).classes)
-        if entry.script == LATIN and not entry.commercial
+        for number in np.argsort(-world.log_priors).tolist()
+        if (entry := world.candidates[number]).script == LATIN and not entry.commercial
         if own.isdisjoint(map(plain_name, (entry.family, *entry.twins)))
-    ]
-    specimens, subjects = Specimens(folder), []
-    for number, entry in sorted(strangers, key=lambda pair: -pair[1].log_prior)[:_BORROWED_FAMILIES]:
-        style = rng.choice(entry.styles)
-        inks = (specimens.draw(number, style, latin_text(rng, 1)[:30]) for _ in range(_BORROWED_LINES))
-        lines = tuple(encode_ink(np.pad(ink, 2)) for ink in inks if ink is not None)
+    )
+    subjects = []
+    for number, entry in itertools.islice(strangers, _BORROWED_FAMILIES):
+        style = rng.choice(world.lettered_styles(number))
+        alphabet = world.alphabet(number, style)
+        inks = (alphabet.draw(latin_text(rng, 1)[:30]) for _ in range(_BORROWED_LINES))
+        lines = tuple(
+            cv2.imencode(".png", 255 - np.pad(ink, 4))[1].tobytes() for ink in inks if ink is not None
+        )
         subjects.append(Subject(PicturedFace(entry.family, *style, lines), LATIN))
     return subjects

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fontid.errors import InputError
-from fontid.model.manifest import FontClass
+from fontid.packs.family import Family
 from fontid.terminal import notice
 from fontid.training.drawn import popularity
 from fontid.training.drawn.subjects import (
@@ -20,24 +20,23 @@ from fontid.training.drawn.subjects import (
     read_contents,
 )
 from fontid.training.textfiles import name_key, read_table, whole_number
-from fontid.typefaces.faces import Face, axis_ranges, style_distance
+from fontid.typefaces.faces import Face, axis_ranges
 from fontid.typefaces.relations import category_of
-from fontid.typefaces.scripts import LATIN, SCRIPTS
+from fontid.typefaces.scripts import EAST_ASIAN, LATIN, SCRIPTS
 
 _WEIGHT_SHARES = {100: 0.4, 200: 0.5, 300: 0.9, 400: 3.0, 500: 1.0, 600: 1.0, 700: 2.0, 800: 0.7, 900: 0.7}
-# The styles that get a picture and references: regular, bold, italic, light and black.
-_SHOWN_STYLES = ((400, False), (700, False), (400, True), (200, False), (900, False))
 
 
 @dataclass(frozen=True)
 class Corpus:
-    classes: tuple[FontClass, ...]
+    # One for each class.
+    families: tuple[Family, ...]
     subjects: list[Subject]
     # For each subject: its class, and its share of the windows.
     labels: list[int]
     shares: list[float]
-    # The numbers of the subjects that stand for their classes.
-    shown: list[int]
+    # For each class, the faces that stand for it: without its twins'.
+    lead_faces: list[list[Face | PicturedFace]]
     icons: list[Subject]
     other_scripts: list[Subject]
     # Fonts that are never trained on, and show the calibration what an unknown font is like.
@@ -63,35 +62,31 @@ def read_corpus(folder: Path) -> Corpus:
     ]
     if len(groups) < 2:
         raise InputError(f"{folder} has {len(groups)} usable font families: training needs at least 2")
-    east_asian = {subject.face.family for script in popularity.EAST_ASIAN for subject in found[script]}
+    east_asian = {subject.face.family for script in EAST_ASIAN for subject in found[script]}
     standings = [_standing(name, members, details, name in east_asian) for name, members in groups]
 
     # An original may go by any spelling, or by a twin's name.
     spelling = {name_key(subject.face.family): name for name, members in groups for subject in members}
     spelling |= {name_key(name): name for name, _ in groups}
 
-    classes: list[FontClass] = []
+    classes: list[Family] = []
     subjects: list[Subject] = []
-    labels, shares, shown = [], [], []
+    labels, shares, lead_faces = [], [], []
     for (name, members), share, prior in zip(
         groups, popularity.drawn_shares(standings), popularity.priors(standings)
     ):
         lead = _lead(name, members)
         parts = _parts(members, lead)
-        own = [number for number, subject in enumerate(members) if subject.face.family == lead]
-        nearest = (
-            min(own, key=lambda n: style_distance(members[n].face.style, style)) for style in _SHOWN_STYLES
-        )
-        shown += [len(subjects) + list(parts).index(members[number]) for number in dict.fromkeys(nearest)]
+        lead_faces.append([subject.face for subject in members if subject.face.family == lead])
         subjects += parts
         labels += [len(classes)] * len(parts)
         shares += [float(share) * part / sum(parts.values()) for part in parts.values()]
         original = clones.get(name_key(name), {}).get("original")
         original = original and spelling.setdefault(name_key(original), original)
-        classes.append(_class(name, members, details.get(name_key(lead), {}), original, prior))
+        classes.append(_family(name, members, details.get(name_key(lead), {}), original, prior))
     outside = [subject for subject in found[OUTSIDE] if name_key(subject.face.family) not in in_files]
     return Corpus(
-        tuple(classes), subjects, labels, shares, shown, found[ICONS], found[OTHER_SCRIPTS], outside
+        tuple(classes), subjects, labels, shares, lead_faces, found[ICONS], found[OTHER_SCRIPTS], outside
     )
 
 
@@ -142,17 +137,17 @@ def _standing(
     return popularity.Standing(members[0].script, styles, rank, documents, lines, name)
 
 
-def _class(
+def _family(
     name: str, members: list[Subject], row: dict[str, str], original: str | None, prior: float
-) -> FontClass:
+) -> Family:
     script, licence = members[0].script, row.get("licence") or row.get("license") or None
-    return FontClass(
-        name=name if script == LATIN else f"{name} ({script})",
+    return Family(
         family=name,
         styles=tuple(sorted({subject.face.style for subject in members})),
         script=script,
         twins=tuple(sorted({subject.face.family for subject in members} - {name})),
         clone_of=original,
+        well_known=True,
         category=category_of(name) or row.get("category") or None,
         licence=licence,
         url=row.get("url") or None,

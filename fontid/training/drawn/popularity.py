@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from fontid.arrays import Floats
-from fontid.model.manifest import FontClass
+from fontid.packs.family import Family
 from fontid.training.textfiles import whole_number
 from fontid.typefaces.relations import is_common_stand_in
 from fontid.typefaces.scripts import LATIN
 
 # Families without a rank count as moderately popular, and stand-ins for Arial or Times as very popular.
 _UNRANKED, _STAND_IN_RANK = 400, 15
-# A family that is made for these scripts owes its rank to them: its Latin is as if this many times further
-# down.
-EAST_ASIAN, EAST_ASIAN_LATIN = ("Chinese", "Japanese", "Korean"), 3
+# A family that is made for an East Asian script owes its rank to that: its Latin is this much further down.
+EAST_ASIAN_LATIN = 3
 # The parts of Latin font files, of fonts from pictures and of the other scripts: as drawn, and as met.
 _DRAWN_PARTS, _MET_PARTS = (0.63, 0.16, 0.2), (0.5, 0.38, 0.12)
 # Use falls with this power of the rank. Counts of documents are flattened alike: any sample is lopsided.
@@ -74,12 +73,12 @@ def priors(standings: list[Standing]) -> Floats:
     return _in_parts(np.array(list(map(prior, standings))), standings, _MET_PARTS)
 
 
-def with_copies_lowered(classes: tuple[FontClass, ...], centres: Floats) -> tuple[FontClass, ...]:
+def with_copies_lowered(classes: tuple[Family, ...], centres: Floats) -> tuple[Family, ...]:
     """Keep an obscure copy from taking answers from its original."""
     log_priors = np.array([entry.log_prior for entry in classes])
     scripts = np.array([entry.script for entry in classes])
 
-    def lowered(number: int, entry: FontClass) -> FontClass:
+    def lowered(number: int, entry: Family) -> Family:
         sameness = np.interp(centres @ centres[number], _COPY_COSINES, (0, 1)) * (scripts == entry.script)
         fall = min(
             _COPY_FALL * float((sameness * (log_priors - entry.log_prior - _CHANCE_GAP)).max(initial=0)),

@@ -11,15 +11,19 @@ import torch
 
 from fontid.arrays import Floats
 from fontid.cores import core_count
-from fontid.model.manifest import Manifest
+from fontid.model.manifest import FontClass, Manifest
 from fontid.model.network import Network
-from fontid.model.references import References
+from fontid.packs.builder import build
+from fontid.packs.family import Family
+from fontid.packs.pack import Pack
+from fontid.packs.shelf import CLASSES, write_volumes
+from fontid.training.catalogue.drafts import drafts
 from fontid.training.drawn.calibrate import calibrate
 from fontid.training.drawn.corpus import read_corpus
 from fontid.training.drawn.maker import WINDOW, WindowMaker
 from fontid.training.drawn.popularity import with_copies_lowered
-from fontid.training.drawn.portraits import add_pictures, embed_references
 from fontid.training.source import NO_LABEL, Batch, Feed, Source
+from fontid.typefaces.scripts import LATIN
 
 _WINDOWS_PER_CLASS_AND_EPOCH = 1000
 _VALIDATION_SEED, _TEST_SEED, _EXPORT_SEED = 2**40, 2**41, 2**42
@@ -38,7 +42,7 @@ class DrawnSource(Source):
             corpus.subjects + corpus.icons + corpus.other_scripts, corpus.labels, corpus.shares
         )
         self._validation: list[Batch] = []
-        self.classes = corpus.classes
+        self.classes = tuple(map(_class_of, corpus.families))
         self.epoch_size = _WINDOWS_PER_CLASS_AND_EPOCH * len(self.classes)
 
     @property
@@ -72,20 +76,23 @@ class DrawnSource(Source):
             "other_scripts": len(corpus.other_scripts),
         }
 
-    def finish(
-        self, folder: Path, manifest: Manifest, centres: Floats, inherited: References | None
-    ) -> Manifest:
-        add_pictures(folder, self._corpus)
-        if not manifest.naming.architecture.embedding:
+    @property
+    def families(self) -> tuple[Family, ...]:
+        return self._corpus.families
+
+    def finish(self, folder: Path, manifest: Manifest, rows: Floats | None, earlier: list[Pack]) -> Manifest:
+        families = self.families
+        if manifest.ranks_unseen and rows is not None:
+            families = with_copies_lowered(families, rows)
+        entries = build(drafts(families, self._corpus.lead_faces), Network(folder, manifest), earlier)
+        if rows is not None:
+            entries = [entry._replace(row=row) for entry, row in zip(entries, rows)]
+        write_volumes(folder, CLASSES, entries, manifest.id)
+        if rows is None:
             return manifest
         torch.manual_seed(_EXPORT_SEED)
-        network, maker = Network(folder, manifest, threads=core_count()), self._maker.cpu()
-        rows = inherited[:2] if inherited else embed_references(network, self._corpus, maker)
-        references = References(*rows, centres)
-        references.write(folder)
-        calibration = calibrate(network, references, self._corpus, maker)
-        classes = with_copies_lowered(self.classes, centres) if manifest.ranks_unseen else self.classes
-        return replace(manifest, classes=classes, calibration=calibration)
+        network = Network(folder, manifest, threads=core_count())
+        return replace(manifest, calibration=calibrate(network, entries, self._corpus, self._maker.cpu()))
 
     def _held_out(self, seed: int, device: torch.device, per_class: int) -> Iterator[Batch]:
         maker = self._maker.to(device)
@@ -94,3 +101,8 @@ class DrawnSource(Source):
             torch.manual_seed(seed + number)
             images, labels, _ = maker(size)
             yield Batch(images[labels != NO_LABEL], labels[labels != NO_LABEL])
+
+
+def _class_of(family: Family) -> FontClass:
+    name = family.family if family.script == LATIN else f"{family.family} ({family.script})"
+    return FontClass(name, family.family, family.styles)

@@ -31,6 +31,8 @@ class PicturedFace:
     weight: int
     italic: bool
     lines: tuple[Path | bytes, ...]
+    # Each line's words, or "" where they are not known.
+    texts: tuple[str, ...] = ()
 
     @property
     def style(self) -> Style:
@@ -96,23 +98,38 @@ def _has_script(face: Face, script: str) -> bool:
     return 2 * sum(ord(letter) in mapped for letter in SCRIPTS[script].words) > len(SCRIPTS[script].words)
 
 
+def listed_pictures(home: Path) -> list[tuple[str, PicturedFace]]:
+    """The faces in a folder's table of pictures, each with its script."""
+    lines: dict[tuple[str, str, Style], dict[Path, str]] = defaultdict(dict)
+    for row in read_table(home / SAMPLES_TABLE, ("file", "family")):
+        path = home / row["file"].replace("\\", "/")
+        if path.is_file():
+            lines[row.get("script") or LATIN, row["family"], style_in(row)][path] = row.get("text", "")
+        else:
+            notice(f"Skipped {path}, which {SAMPLES_TABLE} names: there is no such file")
+    return [
+        (script, PicturedFace(family, *style, tuple(sorted(own)), tuple(own[path] for path in sorted(own))))
+        for (script, family, style), own in sorted(lines.items())
+    ]
+
+
+def style_in(row: dict[str, str]) -> Style:
+    stated = whole_number(row, "weight", 400)
+    return min(WEIGHTS, key=lambda weight: abs(weight - stated)), _is_yes(row, "italic")
+
+
 def _pictured_faces(home: Path, files: list[Path]) -> list[PicturedFace]:
     """Without a table, each folder is a family's Regular."""
-    lines: dict[tuple[str, int, bool], list[Path]] = defaultdict(list)
     if (home / SAMPLES_TABLE).exists():
-        for row in read_table(home / SAMPLES_TABLE, ("file", "family")):
-            path = home / row["file"].replace("\\", "/")
-            stated = whole_number(row, "weight", 400)
-            weight = min(WEIGHTS, key=lambda weight: abs(weight - stated))
-            if path.is_file():
-                lines[row["family"], weight, _is_yes(row, "italic")].append(path)
-            else:
-                notice(f"Skipped {path}, which {SAMPLES_TABLE} names: there is no such file")
-    else:
-        for path in files:
-            if path.parent != home:
-                lines[path.relative_to(home).parts[0], 400, False].append(path)
-    return [PicturedFace(*key, tuple(sorted(paths))) for key, paths in sorted(lines.items())]
+        return [face for script, face in listed_pictures(home) if script == LATIN]
+    lines: dict[str, list[Path]] = defaultdict(list)
+    for path in files:
+        if path.parent != home:
+            lines[path.relative_to(home).parts[0]].append(path)
+    return [
+        PicturedFace(family, 400, False, tuple(sorted(paths)), ("",) * len(paths))
+        for family, paths in sorted(lines.items())
+    ]
 
 
 def _is_yes(row: dict[str, str], column: str) -> bool:
