@@ -4,15 +4,21 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 from drawing import DEJAVU, HAND, PROSE, SANS, SANS_BOLD, SERIF, UNKNOWN, line
 from fontTools.ttLib import TTCollection, TTFont
 from fontTools.ttLib.tables._f_v_a_r import Axis, table__f_v_a_r
 from pdfs import pdf, text
+from PIL import ImageDraw, ImageOps
 
 import fontid
-from fontid.model.store import model_folder
+from fontid.locating.recogniser import Recogniser
+from fontid.typefaces.alphabet import Alphabet
+
+OTHER_MODEL = Path(__file__).parent / "stored/format-1/models/three"
 
 
 def matches(font, **options):
@@ -41,10 +47,7 @@ def test_a_family_in_both_appears_once_and_adding_again_is_harmless(cli):
 def test_another_model_embeds_them_again_after_the_files_are_gone(cli, tmp_path):
     cli("fonts", "add", copy := shutil.copy(UNKNOWN, tmp_path / "own.ttf"))
     copy.unlink()
-    model = shutil.copytree(model_folder("default"), tmp_path / "model")
-    with (model / "network.int8.onnx").open("ab") as file:
-        file.write(b"\x32\x01x")  # a doc string, which makes it another file
-    assert matches(UNKNOWN, model=model)[0].family == "Intuitive"
+    assert matches(UNKNOWN, model=OTHER_MODEL)[0].family == "Intuitive"
 
 
 def test_collections_woff2_and_variable_weights(cli, tmp_path):
@@ -81,9 +84,14 @@ def test_unusable_files_are_skipped_with_their_cause(cli, tmp_path):
             table.cmap = {code: new for code, glyph in table.cmap.items() if (new := remap(code, glyph))}
         font.save(tmp_path / f"{name}.ttf")
     outcome = cli("fonts", "add", tmp_path, HAND)
-    assert outcome.code == 0 and "Added 1 face" in outcome.out
+    assert outcome.code == 1 and "Added 1 face" in outcome.out
     assert outcome.err.count("Skipped") == 4
     assert all(cause in outcome.err for cause in ("symbols in place", "no script", "not a font"))
+    assert cli("fonts", "add", HAND, tmp_path / "junk.ttf").code == 1
+    assert cli("fonts", "add", HAND, tmp_path / "boxes.ttf").code == 1
+    for damaged in ("junk.ttf", "cut.woff2"):
+        (tmp_path / damaged).unlink()
+    assert cli("fonts", "add", HAND, tmp_path).code == 0
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the font folders by XDG variables")
@@ -102,8 +110,9 @@ def test_commands_at_once_lose_nothing(cli):
     assert len(fontid.added_fonts()) == 3
 
 
-def renamed(source, path, family, style="Regular", keep=lambda code: True):
+def renamed(source, path, family, style="Regular", keep=lambda code: True, weight_class=None):
     font = TTFont(source)
+    font["OS/2"].usWeightClass = weight_class or font["OS/2"].usWeightClass
     for name_id, name in ((1, family), (16, family), (17, style)):
         font["name"].removeNames(nameID=name_id)
         font["name"].setName(name, name_id, 3, 1, 0x409)
@@ -135,16 +144,62 @@ def test_a_width_stays_in_the_name(tmp_path):
     assert [face.family for face in fontid.added_fonts()] == ["Acme SemiCondensed"]
 
 
+@pytest.mark.parametrize(
+    ("family", "style", "weight_class", "expected"),
+    [
+        ("Acme SemiBold", "Italic", 600, ("Acme", 600, True)),
+        ("Acme Extra Light", "Regular", 275, ("Acme", 200, False)),
+        ("Acme Thin", "Bold", 700, ("Acme", 700, False)),
+        ("Acme", "Book Italic", 706, ("Acme", 400, True)),
+        ("Acme", "Thin", 701, ("Acme", 100, False)),
+        ("Acme Black", "Regular", 400, ("Acme Black", 400, False)),
+        ("Acme Roman", "Regular", 400, ("Acme Roman", 400, False)),
+        ("Arial Black", "Regular", 900, ("Arial Black", 900, False)),
+    ],
+)
+def test_a_web_font_s_names_give_its_family_and_style(tmp_path, family, style, weight_class, expected):
+    [face] = fontid.add_fonts(renamed(HAND, tmp_path / "a.ttf", family, style, weight_class=weight_class)).new
+    assert (face.family, *face.style) == expected
+
+
+def test_a_lesson_in_a_known_font_says_so_and_leaves_it_its_name(cli, tmp_path):
+    line(PROSE[3], SERIF).save(picture := tmp_path / "a.png")
+    assert "stays Source Serif 4" in cli("fonts", "add", picture, "--name", "Acme Serif").err
+    best = matches(SERIF)[0]
+    assert best.family == "Source Serif 4" and "Acme Serif" in best.twins
+    cli("fonts", "add", picture, "--name", "Lobster").assert_one_line_error("is in Source Serif 4")
+
+
+@pytest.mark.parametrize("font", [UNKNOWN, DEJAVU.with_name("DejaVuSerif-BoldItalic.ttf")])
+def test_a_lesson_keeps_nothing_of_the_order_of_its_letters(tmp_path, font):
+    content = "".join(text("Marigold merger pending", "F1", at=(20, y)) for y in (160, 120))
+    (tmp_path / "secret.pdf").write_bytes(pdf(content, [("ABCDEF+Zorvex-Regular", font)]))
+    [face] = fontid.add_fonts(tmp_path / "secret.pdf").new
+    alphabet = Alphabet.from_bytes(face.path.read_bytes())
+    assert all(letter.bitmap.coverage.shape[1] <= alphabet.size for letter in alphabet.loose)
+    specimen = fontid.Identifier().specimen(fontid.Match("Zorvex", 400, False, 1))
+    shown = Recogniser(1).read(np.asarray(ImageOps.expand(specimen, 8, 255))).text.lower()
+    assert len(shown) > 5 and not any(word in shown for word in ("mari", "gold", "merg", "pend"))
+
+
+def test_joined_letters_are_not_kept_as_words(tmp_path):
+    image = line(PROSE[3], UNKNOWN, 60)
+    ImageDraw.Draw(image).line((24, image.height * 0.62, image.width - 24, image.height * 0.62), "black", 3)
+    image.save(tmp_path / "a.png")
+    [face] = fontid.add_fonts(tmp_path / "a.png", name="Acme").new
+    alphabet = Alphabet.from_bytes(face.path.read_bytes())
+    shapes = [*alphabet.letters.values(), *alphabet.loose]
+    assert len(shapes) > 10 and max(own.bitmap.coverage.shape[1] for own in shapes) <= alphabet.size
+
+
 def test_a_family_is_learned_from_a_picture_and_survives_another_model(cli, tmp_path):
     line(PROSE[3], UNKNOWN).save(picture := tmp_path / "logo.png")
     cli("fonts", "add", picture).assert_one_line_error("--name", code=2)
     assert cli("fonts", "add", picture, "--name", "Acme Hand").out == "Added 1 face of Acme Hand\n"
     picture.unlink()
     assert (matches(UNKNOWN)[0].family, matches(SANS)[0].family) == ("Acme Hand", "Roboto")
-    model = shutil.copytree(model_folder("default"), tmp_path / "model")
-    (model / "model.json").write_text((model / "model.json").read_text().replace("network.int8", "network"))
-    best = matches(UNKNOWN, model=model)[0]
-    assert best.family == "Acme Hand" and fontid.Identifier().specimen(best, "any words").width > 200
+    best = matches(UNKNOWN, model=OTHER_MODEL)[0]
+    assert best.family == "Acme Hand" and fontid.Identifier().specimen(best, "any words").width > 150
     assert "pictures" in cli("fonts", "list").out
     assert cli("fonts", "remove", "acme hand").code == 0 and not fontid.added_fonts()
 
@@ -161,13 +216,13 @@ def test_a_pdf_teaches_the_embedded_fonts_that_the_catalogue_lacks(cli, tmp_path
     (tmp_path / "brand.pdf").write_bytes(pdf(content, fonts))
     assert cli("fonts", "add", tmp_path / "brand.pdf").out == "Added 1 face of Acme Hand\n"
     assert matches(UNKNOWN)[0].family == "Acme Hand"
-    assert {path.suffix for path in (home / "fonts").glob("[!.]*")} == {".json", ".png"}
+    assert {path.suffix for path in (home / "fonts").glob("[!.]*")} == {".json", ".letters"}
 
 
 @pytest.mark.parametrize("size", [0, 100])
 def test_a_damaged_cache_is_rebuilt(cli, home, size):
     cli("fonts", "add", UNKNOWN)
-    [cache] = (home / "cache").rglob("*.npz")
+    [cache] = (home / "cache").rglob("*.fontpack")
     cache.write_bytes(cache.read_bytes()[:size])
     assert matches(UNKNOWN)[0].family == "Intuitive"
     assert cache.stat().st_size > 100
@@ -198,6 +253,6 @@ def test_a_stopped_add_adds_nothing_and_leaves_no_work(cli, home, monkeypatch):
     def stop(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("fontid.library.embedding.probe_windows", stop)
+    monkeypatch.setattr("fontid.packs.exemplars.probe_references", stop)
     assert cli("fonts", "add", UNKNOWN, HAND).code == 130
     assert not fontid.added_fonts() and not list((home / "fonts").glob("*.otf"))

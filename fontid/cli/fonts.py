@@ -22,7 +22,7 @@ def add(
         list[Path] | None,
         Argument(
             metavar="[PATH]...",
-            help="Font files, folders of them or PDFs; with --name, pictures.",
+            help="Font files, folders of them, packs or PDFs; with --name, pictures.",
             readable=False,
         ),
     ] = None,
@@ -34,10 +34,10 @@ def add(
     ] = None,
     box: BoxOption = None,
 ) -> None:
-    """Add fonts from files, pictures or PDFs."""
+    """Add fonts from files, pictures, PDFs or packs."""
     if not paths and not installed:
         raise UsageError("name font files or folders, or give --installed")
-    new, known, skipped, ranked = fontid.add_fonts(paths or [], name, parse_box(box), installed)
+    new, known, skipped, ranked, complete = fontid.add_fonts(paths or [], name, parse_box(box), installed)
     if not new and not known and len(skipped) == 1:
         raise InputError("{}: {}".format(*skipped.popitem()))
     for file, reason in skipped.items():
@@ -49,7 +49,10 @@ def add(
     learned = ", ".join(dict.fromkeys(face.family for face in new if face.is_picture))
     summary = f"Added {counted(len(new), 'face')}" + f" of {learned}" * bool(learned)
     print(printable(summary) + f"; {len(known):,} had been added before" * bool(known))
-    if not all(path.exists() for path in paths or []):
+    copies = {face.family: face.clone_of for face in new + known if face.is_picture and face.clone_of}
+    for family, original in copies.items():
+        notice(f"fontid knows this font already: it stays {original}, with {family} among its twins.")
+    if not complete:
         raise typer.Exit(ExitCode.BAD_INPUT)
 
 
@@ -60,6 +63,20 @@ def list_fonts() -> None:
     from fontid.output.listings import print_added
 
     print_added(added_faces())
+
+
+@app.command()
+def export(
+    file: Annotated[Path, Argument(metavar="FILE.fontpack", help="Where to write it.")],
+    families: Annotated[
+        list[str] | None, Argument(metavar="[FAMILY]...", help="[default: all added]")
+    ] = None,
+) -> None:
+    """Write added fonts as a pack that others can add. It holds no font file."""
+    from fontid.library.manage import export_fonts
+
+    count = len(export_fonts(file, families or []))
+    print(f"Wrote {count:,} {'family' if count == 1 else 'families'} to {printable(str(file))}")
 
 
 @app.command()

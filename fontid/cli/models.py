@@ -1,6 +1,10 @@
 """`fontid models`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from typer import Argument
 
 from fontid.terminal import printable
 
@@ -22,6 +26,24 @@ def use(name: str) -> None:
 
     store.use(name)
     print(f"Now using {printable(name)}")
+
+
+@app.command()
+def catalogue(
+    model: Annotated[str, Argument(metavar="NAME|FILE", help="The model, which is changed in place.")],
+    fonts: Annotated[Path, Argument(help="The folder that it was trained on.", exists=True)],
+    more: Annotated[list[Path], Argument(help="Folders of further families, and of tables.", exists=True)],
+) -> None:
+    """Make a model's catalogue again, with families that it was not trained on."""
+    from fontid.cli.train import require_train_extra
+    from fontid.model import store
+
+    require_train_extra(["charset_normalizer"])
+    from fontid.training.catalogue.fill import fill
+
+    print(
+        f"The catalogue of {printable(model)} has {fill(store.locate(model).resolve(), fonts, more):,} families"
+    )
 
 
 @app.command()

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import shlex
 import time
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,6 +15,8 @@ from typer import Argument, Option
 from fontid.cli.options import ModelOption
 from fontid.errors import ExitCode, FontidError, UsageError
 from fontid.terminal import notice
+
+_TRAINING_NEEDS = ("torch", "torchvision", "onnx", "onnxscript", "matplotlib")
 
 Data = Annotated[
     Path,
@@ -62,7 +65,7 @@ def train(
         raise UsageError("--dropout replaces the HE Block, so it cannot go with --beta")
     if backbone is not None and backbone not in BACKBONES:
         raise UsageError(f"--backbone is one of {', '.join(BACKBONES)}, not {backbone!r}")
-    _require_train_extra()
+    require_train_extra()
     from fontid.model.store import run_folder
     from fontid.training import run
 
@@ -90,7 +93,7 @@ def evaluate(
     format: Annotated[Literal["table", "json"], Option(help="How to print the result.")] = "table",
 ) -> None:
     """Measure a model on a data set's test images."""
-    _require_train_extra()
+    require_train_extra()
     from fontid.cores import core_count
     from fontid.model.manifest import Manifest
     from fontid.model.network import Network
@@ -109,8 +112,7 @@ def evaluate(
         print(json.dumps(next(iter(records.values())) | (records if len(records) > 1 else {})))
 
 
-def _require_train_extra() -> None:
-    needed = ("torch", "torchvision", "onnx", "onnxscript", "safetensors", "matplotlib")
+def require_train_extra(needed: Iterable[str] = _TRAINING_NEEDS) -> None:
     if not all(map(importlib.util.find_spec, needed)):
         raise FontidError(
             'this needs the train extra. In fontid\'s source folder, run: pip install ".[train]"'

@@ -1,6 +1,9 @@
 """Adding font files: a subset of each is kept, so that the originals may move."""
 
+import re
 import string
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import uharfbuzz as hb
@@ -8,7 +11,7 @@ import uharfbuzz as hb
 from fontid.errors import InputError
 from fontid.library.index import FONT_SUFFIX, AddedFace, store
 from fontid.typefaces.faces import Face, axis_ranges, read_faces, scripts_of, why_not_latin
-from fontid.typefaces.names import WIDTH
+from fontid.typefaces.names import WEIGHT_WORDS, WIDTH, plain_name
 from fontid.typefaces.scripts import LATIN, SCRIPTS, script_of_letter
 
 _ALWAYS_KEPT = [*map(ord, string.printable + "‘’“”–—€"), *range(0xA0, 0x100)]
@@ -16,9 +19,17 @@ _ALWAYS_KEPT = [*map(ord, string.printable + "‘’“”–—€"), *range(0x
 _TOO_MANY = ("Chinese", "Korean")
 # A variable font that reaches these widths has them as families of their own.
 _WIDTHS = {"Condensed": 75, "Expanded": 125}
+# "Roman" and "Book" end too many families' own names.
+_SUFFIX_WEIGHTS = {word: weight for word, weight in WEIGHT_WORDS.items() if word not in ("roman", "book")}
+_SLANT = re.compile("italic|oblique", re.I)
 
 
-def faces_from_file(path: Path) -> list[AddedFace]:
+class UnsuitableFontError(InputError):
+    """A font is sound, but has no letters to name."""
+
+
+def faces_from_file(path: Path, is_known: Callable[[str], bool]) -> list[AddedFace]:
+    """`is_known` tells whether the catalogue has a family of some name."""
     faces, added = read_faces(path), []
     for index in dict.fromkeys(face.index for face in faces):
         members = [face for face in faces if face.index == index]
@@ -29,12 +40,38 @@ def faces_from_file(path: Path) -> list[AddedFace]:
             added += [
                 AddedFace(file, family, face.weight, face.italic, scripts, face.variations, licence, url)
                 for member in members
-                for family, face in _widths(member, font).items()
+                for family, face in _widths(_as_named(member, font, is_known), font).items()
             ]
     if not added:
         reason = why_not_latin(faces[0].open()) or ""
-        raise InputError(reason if "symbols" in reason else "it has no script that fontid knows")
+        raise UnsuitableFontError(reason if "symbols" in reason else "it has no script that fontid knows")
     return added
+
+
+def _as_named(face: Face, font: hb.Font, is_known: Callable[[str], bool]) -> Face:
+    """Web fonts often have their style in the family's name, and a weight class that is made up."""
+    names = hb.OTNameIdPredefined
+    stem, suffix = _split_weight(face.family)
+    # Some weights are families of their own, such as Archivo Black, which calls itself Regular.
+    if not is_known(face.family) and suffix and (suffix < 700 or face.weight != 400 or face.variations):
+        face = replace(face, family=stem)
+    if "wght" in axis_ranges(font):
+        return face
+    style = font.face.get_name(names.TYPOGRAPHIC_SUBFAMILY) or font.face.get_name(names.FONT_SUBFAMILY) or ""
+    upright = _SLANT.sub("", style)
+    if font.get_style_value(hb.StyleTag.WEIGHT) % 100:
+        stated = _split_weight(f"{stem} {upright}", WEIGHT_WORDS)[1]
+        face = replace(face, weight=(stated if stated != 400 else None) or suffix or stated or face.weight)
+    return replace(face, italic=face.italic or upright != style)
+
+
+def _split_weight(name: str, weights: dict[str, int] = _SUFFIX_WEIGHTS) -> tuple[str, int]:
+    """Part a name into its stem and the weight that its last words state, or 0."""
+    words = name.split()
+    for count in (2, 1):
+        if len(words) > count and (weight := weights.get(plain_name("".join(words[-count:])))):
+            return " ".join(words[:-count]), weight
+    return name, 0
 
 
 def _widths(face: Face, font: hb.Font) -> dict[str, Face]:

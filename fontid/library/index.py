@@ -2,28 +2,30 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from fontid.errors import FontidError, cause
+from fontid.errors import FontidError, InputError, cause
 from fontid.model.manifest import Style
+from fontid.packs.pack import PACK_SUFFIX
 from fontid.storage import added_fonts_index, replacing
 from fontid.typefaces.faces import Face
 from fontid.typefaces.scripts import LATIN
 
-# Format 1 lacks `scripts`, and has no pictures.
-FORMAT = 2
-FONT_SUFFIX, PICTURE_SUFFIX = ".otf", ".png"
+# Format 1 lacks `scripts`. Format 2 lacks packs, and keeps a strip of a lesson's text, not its letters.
+FORMAT = 3
+FONT_SUFFIX, LETTERS_SUFFIX, STRIP_SUFFIX = ".otf", ".letters", ".png"
+_SUFFIXES = (FONT_SUFFIX, LETTERS_SUFFIX, STRIP_SUFFIX, PACK_SUFFIX)
 
 
 @dataclass(frozen=True)
 class AddedFace:
-    # A subset of its font file, or a strip of its text. The name is the hash of the contents.
+    # A subset of its font file, its letters, or a pack. The name is the hash of the contents.
     file: str
     family: str
     weight: int
@@ -32,6 +34,10 @@ class AddedFace:
     variations: tuple[tuple[str, float], ...] = ()
     licence: str | None = None
     url: str | None = None
+    # The known family that it turned out to be.
+    clone_of: str | None = None
+    # Its place among a pack's faces, for each script.
+    numbers: tuple[int, ...] = ()
 
     @property
     def style(self) -> Style:
@@ -43,12 +49,16 @@ class AddedFace:
 
     @property
     def is_picture(self) -> bool:
-        return self.file.endswith(PICTURE_SUFFIX)
+        return self.file.endswith((LETTERS_SUFFIX, STRIP_SUFFIX))
+
+    @property
+    def is_file(self) -> bool:
+        return self.file.endswith(FONT_SUFFIX)
 
     @property
     def key(self) -> str:
         """The same for the same drawing of the same style, wherever its file came from."""
-        return f"{self.path.stem}-{self.weight}-{int(self.italic)}-{self.family}"
+        return f"{self.file}-{self.numbers}-{self.weight}-{int(self.italic)}-{self.family}"
 
     def is_whole(self) -> bool:
         try:
@@ -58,7 +68,7 @@ class AddedFace:
 
     def checked(self) -> "AddedFace":
         if not self.is_whole():
-            raise FontidError(
+            raise InputError(
                 f"{self.path}, the stored copy of {self.family}, is lost or damaged: add the font again"
             )
         return self
@@ -90,20 +100,23 @@ def editing() -> Iterator[dict[str, AddedFace]]:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         faces = {added.key: added for added in added_faces()}
-        doomed, present = {added.path for added in faces.values()}, set(folder.iterdir())
+        doomed, present = (
+            {folder / file for file in {added.file for added in faces.values()}},
+            set(folder.iterdir()),
+        )
         try:
             yield faces
-            records = [asdict(added) | {"variations": dict(added.variations)} for added in faces.values()]
             with replacing(added_fonts_index()) as draft:
-                draft.write_text(json.dumps({"format": FORMAT, "faces": records}))
+                draft.write_bytes(index_bytes(faces.values()))
         finally:
-            doomed |= {
-                path
-                for path in set(folder.iterdir()) - present
-                if path.suffix in (FONT_SUFFIX, PICTURE_SUFFIX)
-            }
-            for path in doomed - {added.path for added in added_faces()}:
+            doomed |= {path for path in set(folder.iterdir()) - present if path.suffix in _SUFFIXES}
+            for path in doomed - {folder / file for file in {added.file for added in added_faces()}}:
                 path.unlink(missing_ok=True)
+
+
+def index_bytes(faces: Iterable[AddedFace]) -> bytes:
+    records = [vars(added) | {"variations": dict(added.variations)} for added in faces]
+    return json.dumps({"format": FORMAT, "faces": records}).encode()
 
 
 def store(data: bytes, suffix: str) -> str:
@@ -121,6 +134,7 @@ def _hash(data: bytes) -> str:
 def _from_record(record: dict[str, Any]) -> AddedFace:
     own: dict[str, Any] = {
         "scripts": tuple(record.get("scripts", [LATIN])),
+        "numbers": tuple(record.get("numbers", ())),
         "variations": tuple(record["variations"].items()),
     }
     return AddedFace(**record | own)

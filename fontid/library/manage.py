@@ -1,24 +1,29 @@
-"""Adding, listing and removing fonts: the Python API behind `fontid fonts`."""
+"""Adding, listing, exporting and removing fonts: the Python API behind `fontid fonts`."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from fontid.decoding.images import IMAGE_SUFFIXES
 from fontid.decoding.inputs import input_files, looks_readable
 from fontid.decoding.raster import Box
 from fontid.engine import Engine
 from fontid.errors import InputError, UsageError
-from fontid.library.embedding import references_of
-from fontid.library.files import faces_from_file
+from fontid.library.files import UnsuitableFontError, faces_from_file
 from fontid.library.index import AddedFace, added_faces, editing
 from fontid.library.installed import installed_font_folders
-from fontid.library.pictures import face_from_picture, faces_from_pdf
+from fontid.library.lessons import face_from_picture, faces_from_pdf
+from fontid.library.packing import repack
+from fontid.library.sharing import faces_from_pack, write_pack
+from fontid.model.store import BUILT_IN
 from fontid.options import checked_options
+from fontid.packs.pack import PACK_SUFFIX, looks_like_pack
 from fontid.terminal import track
 from fontid.typefaces.faces import FONT_SUFFIXES, font_files
 from fontid.typefaces.names import plain_name
+
+PathName: TypeAlias = str | os.PathLike[str]
 
 
 class Addition(NamedTuple):
@@ -29,48 +34,57 @@ class Addition(NamedTuple):
     skipped: dict[Path, str]
     # Whether the model in use can rank added fonts.
     ranked: bool
+    # Whether all that was asked for was read. A folder may hold symbol fonts, which are only passed over.
+    complete: bool
 
 
 def add_fonts(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
+    paths: PathName | Iterable[PathName] = (),
     name: str | None = None,
     box: Box | None = None,
     installed: bool = False,
 ) -> Addition:
-    """Add font files, folders of them and PDFs' embedded fonts; or, with `name`, the font in pictures."""
+    """Add font files, folders of them, packs and PDFs' fonts; or, with `name`, the font in pictures."""
     named = [paths] if isinstance(paths, str | bytes) or not isinstance(paths, Iterable) else list(paths)
     if not all(isinstance(path, str | os.PathLike) and path for path in named):
         raise UsageError("fonts are added from files: give their paths")
-    files = _files(list(map(Path, named)) + (installed_font_folders() if installed else []), name, box)
+    places = list(map(Path, named))
+    files = _files(places + (installed_font_folders() if installed else []), name, box)
     box = checked_options(box=box).box
     in_use = Engine(added_fonts=False)
     # Only a model that has learned many fonts can find text in a picture, or tell what the catalogue lacks.
-    reader = in_use if in_use.ranks_unseen else Engine("default", added_fonts=False)
+    reader = in_use if in_use.ranks_unseen else Engine(BUILT_IN, added_fonts=False)
 
     found: dict[str, AddedFace] = {}
-    skipped = {}
+    skipped, complete = {}, True
     with editing() as faces:
         for file in track(files, "Reading fonts", len(files)):
             try:
                 found |= {face.key: face for face in _faces(file, name, box, reader)}
             except InputError as error:
                 skipped[file] = str(error)
-        # Before the index changes, so that a stopped command leaves no work to the next one.
-        if in_use.ranks_unseen:
-            references_of(list(found.values()), in_use.network)
+                complete &= isinstance(error, UnsuitableFontError) and file not in places
         new = [face for key, face in found.items() if key not in faces]
-        renewed = {(face.family, face.style) for face in new}
-        for key in [
-            key for key, face in faces.items() if (face.family, face.style) in renewed and not face.is_whole()
-        ]:
-            del faces[key]
         known = [face for key, face in found.items() if key in faces]
+        for key in _superseded(faces, new):
+            del faces[key]
         faces |= found
-    return Addition(new, known, skipped, in_use.ranks_unseen)
+        # Before the index changes, so that a stopped command leaves no work to the next one.
+        if in_use.ranks_unseen and found:
+            repack(faces, in_use.network, in_use.shelf)
+    return Addition(new, known, skipped, in_use.ranks_unseen, complete)
 
 
 def added_fonts() -> list[AddedFace]:
     return sorted(added_faces(), key=lambda face: (face.family.casefold(), face.italic, face.weight))
+
+
+def export_fonts(path: PathName, families: str | Iterable[str] = ()) -> list[str]:
+    """Write added families, by default all, as a pack for others to add. Return their names."""
+    wanted = [families] if isinstance(families, str) else list(families)
+    if not isinstance(path, str | os.PathLike) or not all(isinstance(family, str) for family in wanted):
+        raise UsageError("give the pack's path, and the names of any families that it should be limited to")
+    return write_pack(Engine(), Path(path), wanted)
 
 
 def remove_font(family: str) -> None:
@@ -91,16 +105,27 @@ def _files(places: list[Path], name: str | None, box: Box | None) -> list[Path]:
         return [file for place in places for file in (font_files(place) if place.is_dir() else [place])]
     if not isinstance(name, str) or not plain_name(name):
         raise UsageError(f"{name!r} cannot name a family")
-    if any(place.suffix.lower() in FONT_SUFFIXES for place in places):
-        raise UsageError("--name is for pictures: a font file has a name of its own")
+    if any(place.suffix.lower() in FONT_SUFFIXES | {PACK_SUFFIX} for place in places):
+        raise UsageError("--name is for pictures: a font file or a pack has names of its own")
     return [file for place in places for file in input_files(place)]
 
 
 def _faces(file: Path, name: str | None, box: Box | None, reader: Engine) -> list[AddedFace]:
     if name is not None:
         return [face_from_picture(reader, file, " ".join(name.split()), box)]
-    return (
-        faces_from_pdf(reader, file)
-        if file.suffix.lower() not in FONT_SUFFIXES and looks_readable(file)
-        else faces_from_file(file)
-    )
+    if looks_like_pack(file):
+        return faces_from_pack(reader, file)
+    if file.suffix.lower() not in FONT_SUFFIXES and looks_readable(file):
+        return faces_from_pdf(reader, file)
+    return faces_from_file(file, lambda family: bool(reader.catalogue.named(family)))
+
+
+def _superseded(faces: dict[str, AddedFace], new: list[AddedFace]) -> list[str]:
+    """A face that is added again replaces a damaged copy, and a newer pack's face an older pack's."""
+    renewed = {(face.family, face.style, face.scripts): face for face in new}
+    return [
+        key
+        for key, face in faces.items()
+        if (successor := renewed.get((face.family, face.style, face.scripts)))
+        and (successor.numbers if face.numbers else not face.is_whole())
+    ]

@@ -61,7 +61,9 @@ def print_added(faces: list["AddedFace"]) -> None:
             style_name(weight, italic) for italic, weight in sorted({(f.italic, f.weight) for f in own})
         )
         scripts = dict.fromkeys(script for face in own for script in face.scripts)
-        origins = dict.fromkeys("pictures" if face.is_picture else "files" for face in own)
+        origins = dict.fromkeys(
+            "files" if face.is_file else "pictures" if face.is_picture else "a pack" for face in own
+        )
         return [family, *map(", ".join, (styles, scripts, origins))]
 
     ordered = sorted(faces, key=lambda face: (face.family.casefold(), face.family))

@@ -1,6 +1,5 @@
-"""Adding a font without its file: strips of its text are kept, from a picture or a PDF."""
+"""Adding a font without its file: its letters are kept, from a picture or a PDF, and none of its words."""
 
-import io
 import itertools
 import math
 from collections import defaultdict
@@ -9,21 +8,24 @@ from operator import add
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
-from fontid.arrays import Pixels
+from fontid.arrays import Pixels, unit_length
 from fontid.decoding.inputs import page_sources
 from fontid.decoding.raster import Box, DeclaredRun
 from fontid.engine import Engine
 from fontid.errors import InputError
 from fontid.geometry import Line
-from fontid.library.index import PICTURE_SUFFIX, AddedFace, store
+from fontid.library.index import LETTERS_SUFFIX, AddedFace, store
 from fontid.locating.ink import ink_contrast
 from fontid.locating.straighten import cut, tighten
 from fontid.model.manifest import InputSpec
-from fontid.model.windows import shown
+from fontid.model.windows import cover, shown
+from fontid.naming.catalogue import Catalogue
 from fontid.naming.declared import find_family
+from fontid.naming.evidence import Evidence
 from fontid.options import Options
+from fontid.packs.exemplars import letters_of
+from fontid.scaling import resized
 from fontid.typefaces.names import FaceName
 from fontid.typefaces.scripts import script_of_text
 
@@ -32,6 +34,9 @@ _SHORTEST, _LONGEST = 2.5, 100
 # A logo may have only three letters, and someone who names a picture has no better one.
 _FEWEST_HEIGHTS = 1.3
 _MOST_PAGES = 200
+# A lesson shows a known design if that has this confidence, and a reference at this cosine. A close relative
+# can have the first alone.
+_PLAINLY_KNOWN, _SAME_LETTERS = 0.5, 0.75
 
 
 def face_from_picture(engine: Engine, path: Path, family: str, box: Box | None) -> AddedFace:
@@ -51,7 +56,7 @@ def face_from_picture(engine: Engine, path: Path, family: str, box: Box | None) 
     strips = [piece.strip for piece in main.pieces]
     if sum(strip.shape[1] / len(strip) for strip in strips) < _FEWEST_HEIGHTS:
         raise InputError("it shows too little text to learn a font from: it takes a word at least")
-    return AddedFace(_stored(strips), family, int(round(weight, -2)), slant > 0.5, (main.script,))
+    return _lesson(engine, FaceName(family, int(round(weight, -2)), slant > 0.5), main.script, strips)
 
 
 def faces_from_pdf(engine: Engine, path: Path) -> list[AddedFace]:
@@ -62,7 +67,7 @@ def faces_from_pdf(engine: Engine, path: Path) -> list[AddedFace]:
 
     def is_wanted(run: DeclaredRun) -> bool:
         enough = sum(strip.shape[1] for strip in strips[run.face]) >= _LONGEST * spec.height
-        return run.embedded and not enough and find_family(engine.catalogue, run.face)[0] is None
+        return run.embedded and not enough and _is_new(engine.catalogue, run.face)
 
     for source in itertools.islice(page_sources([path]), _MOST_PAGES):
         if any(map(is_wanted, source.decode().declared)):
@@ -73,7 +78,7 @@ def faces_from_pdf(engine: Engine, path: Path) -> list[AddedFace]:
                 strips[run.face].append(_strip(raster.picture, run, spec))
                 words[run.face] += run.text
     faces = [
-        AddedFace(_stored(own), *face, (script,))
+        _lesson(engine, face, script, own)
         for face, own in strips.items()
         if sum(strip.shape[1] for strip in own) >= _SHORTEST * spec.height
         and (script := script_of_text(words[face]))
@@ -92,8 +97,40 @@ def _strip(picture: Pixels, run: DeclaredRun, spec: InputSpec) -> Pixels:
     return shown(ink_contrast(cut(picture, tighten(picture, line), spec.height, spec.fill)), spec)
 
 
-def _stored(strips: list[Pixels]) -> str:
-    joined = np.hstack(sorted(strips, key=lambda strip: -strip.shape[1]))
-    encoded = io.BytesIO()
-    Image.fromarray(joined[:, : _LONGEST * len(joined)]).save(encoded, "PNG")
-    return store(encoded.getvalue(), PICTURE_SUFFIX)
+def _is_new(catalogue: Catalogue, face: FaceName) -> bool:
+    number = find_family(catalogue, face)[0]
+    return number is None or number >= catalogue.built_in
+
+
+def _lesson(engine: Engine, name: FaceName, script: str, strips: list[Pixels]) -> AddedFace:
+    strips = sorted(strips, key=lambda strip: -strip.shape[1])
+    lengths = itertools.accumulate((strip.shape[1] / len(strip) for strip in strips), initial=0)
+    strips = [
+        strip[:, : _LONGEST * len(strip)] for strip, before in zip(strips, lengths) if before < _LONGEST
+    ]
+    letters = letters_of(strips, script)
+    if not letters.letters and not letters.loose:
+        raise InputError("no letters could be cut from its text")
+    original = _known_design(engine, name.family, strips)
+    return AddedFace(store(letters.to_bytes(), LETTERS_SUFFIX), *name, (script,), clone_of=original)
+
+
+def _known_design(engine: Engine, family: str, strips: list[Pixels]) -> str | None:
+    """The built-in family that a lesson plainly shows under another name. It must stay that family's text."""
+    catalogue, spec = engine.catalogue, engine.network.input
+    windows = [
+        own for strip in strips for own in cover(resized(strip, spec.height / len(strip)), spec.width).pixels
+    ]
+    evidence = Evidence.of(engine.network.read(windows))
+    ranking = engine.ranker().rank(evidence, top=1)
+    [(number, probability)] = ranking.entries
+    members = catalogue.members(number)
+    likeness = catalogue.nearness(np.array(members), unit_length(evidence.embedding)).max()
+    if probability * ranking.known < _PLAINLY_KNOWN or likeness < _SAME_LETTERS:
+        return None
+    named, original = catalogue.named(family), catalogue.candidates[number].family
+    if set(named) & set(members):
+        return None
+    if named and named[0] < catalogue.built_in:
+        raise InputError(f"its text is in {original}, and not in {family}")
+    return original
