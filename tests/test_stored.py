@@ -1,4 +1,7 @@
-"""What earlier releases stored still opens. `stored/format-1` is a data folder as db45eeb wrote it."""
+"""What earlier releases stored still opens.
+
+`stored/format-1` is a data folder as db45eeb wrote it, and `stored/format-2` one as 1ab15a5 did.
+"""
 
 import json
 import shutil
@@ -40,8 +43,37 @@ def test_a_format_1_model_opens_whole(cli, old_home, font_folder):
 def test_format_1_added_fonts_open_and_survive_an_edit(cli, old_home):
     assert first(UNKNOWN).family == first(UNKNOWN, "three").family == "Intuitive"
     assert "Added 1 face; 1 had been" in cli("fonts", "add", HAND, UNKNOWN).out
-    assert json.loads((old_home / "fonts/index.json").read_text())["format"] == 2
+    assert json.loads((old_home / "fonts/index.json").read_text())["format"] == 3
     assert first(UNKNOWN).family == "Intuitive"
+
+
+@pytest.fixture
+def format_2_home(home):
+    shutil.copytree(STORED.with_name("format-2"), home, dirs_exist_ok=True)
+    return home
+
+
+def test_a_format_2_model_opens_whole(format_2_home):
+    best = [first(font, "three") for font in (SANS, SERIF, HAND)]
+    assert [match.family for match in best] == ["Roboto", "Source Serif Pro", "Amatic SC"]
+    assert (best[2].weight, best[2].italic) == (700, False)
+    short, long = (
+        fontid.Identifier("three").specimen(best[0], words) for words in ("Quay", "Quay and harbour")
+    )
+    assert long.width > 3 * short.width
+
+
+def test_a_format_2_lesson_keeps_its_font_and_loses_its_words(format_2_home):
+    assert first(UNKNOWN).family == "Acme Hand"
+    assert [face.family for face in fontid.added_fonts()] == ["Acme Hand", "Amatic SC"]
+    assert {path.suffix for path in (format_2_home / "fonts").glob("[!.]*")} == {".json", ".otf", ".letters"}
+    shutil.rmtree(format_2_home / "cache")
+    assert first(UNKNOWN).family == "Acme Hand"
+
+
+def test_format_2_fonts_open_where_they_cannot_be_migrated(format_2_home):
+    (format_2_home / "fonts/.lock").mkdir()
+    assert first(UNKNOWN).family == "Acme Hand"
 
 
 def test_training_from_a_model_builds_its_stored_network(cli, old_home, font_folder, monkeypatch):
@@ -59,9 +91,10 @@ def test_weights_that_do_not_fit_their_description_are_refused(cli, old_home, fo
     outcome.assert_one_line_error("does not fit")
 
 
-def test_a_model_s_own_columns_count_and_not_the_code_s(tmp_path, identifier):
-    """As if it had been stored before fontid knew of other scripts."""
+def test_a_model_s_own_columns_count_and_not_the_code_s(tmp_path):
+    """Its description says that the column that the code has for 700 is 300, and the other way round."""
     model = shutil.copytree(model_folder("default"), tmp_path / "model")
     path = model / "model.json"
-    path.write_text(path.read_text().replace('"other_script"', '"handwritten"'))
-    assert first(SANS_BOLD, model) == identifier.identify(line(PROSE[0], SANS_BOLD))[0].fonts[0].matches[0]
+    text = path.read_text().replace('"weight_700"', "HEAVY").replace('"weight_300"', '"weight_700"')
+    path.write_text(text.replace("HEAVY", '"weight_300"'))
+    assert (first(SANS_BOLD).weight, first(SANS_BOLD, model).weight) == (700, 300)
