@@ -227,7 +227,9 @@ def test_a_type_1_font_keeps_its_own_name(identifier, name, family, style):
     assert answers(identifier, pdf(text(PROSE[0]), [type1(name)])) == [(family, style, "pdf")]
 
 
-@pytest.mark.parametrize("names", [("ArialMT", "Helvetica"), ("Helvetica", "ArialMT")])
+@pytest.mark.parametrize(
+    "names", [("ArialMT", "Helvetica"), ("Helvetica", "ArialMT"), ("Helvetica", "Tahoma")]
+)
 def test_a_standard_font_and_its_alias_are_told_apart_on_one_page(identifier, names):
     data = pdf(text("short", "F2") + text(PROSE[0], at=(40, 50)), map(type1, names))
     assert [found[0] for found in answers(identifier, data)] == [name.removesuffix("MT") for name in names]
@@ -335,6 +337,18 @@ def test_a_box_quotes_and_outlines_the_words_in_it(identifier, rotation):
     [region] = font.regions
     assert font.sample == "swung"
     assert np.allclose([*np.min(region.box, 0), *np.ptp(region.box, axis=0)], box, atol=12)
+
+
+@pytest.mark.parametrize("page", ["/Rotate 90", "/CropBox[10 60 390 190]"])
+def test_a_field_and_a_stamp_keep_their_places_on_the_page(identifier, page):
+    picture = line(PROSE[0], HAND, margin=45)
+    stamp = "<</Subtype/Stamp/Rect[0 120 400 200]/AP<</N 4 0 R>>>>"
+    objects = [form("400 0 0 80 0 0 cm /Im Do", "/BBox[0 0 400 80]/Resources<</XObject<</Im 6 0 R>>>>")]
+    options = {"picture": picture, "objects": objects, "annotations": stamp, "page": page}
+    [filled] = identifier.identify(pdf("", ["Courier"], field="Seen", **options))
+    [written] = identifier.identify(pdf(text("Seen", size=20, at=(21, 94)), ["Courier"], page=page))
+    assert [font.matches[0].family for font in filled.fonts] == ["Amatic SC", "Courier"]
+    assert np.allclose(filled.fonts[1].regions[0].box, written.fonts[0].regions[0].box, atol=8)
 
 
 @pytest.mark.parametrize("inherited", [False, True])

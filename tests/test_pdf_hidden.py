@@ -152,6 +152,14 @@ def test_hidden_text_does_not_count_under_or_over_text_that_shows(identifier, wa
         ]
 
 
+def test_hidden_and_shown_lines_that_interlock_down_a_page(identifier):
+    content = "".join(
+        text(PROSE[0], "F2", at=(40, y), before="1 g") + text(PROSE[1], at=(40, y - 6))
+        for y in range(180, 20, -12)
+    )
+    assert answers(identifier, pdf(content, ["Verdana", "Georgia"])) == [("Verdana", "Regular", "pdf")]
+
+
 @pytest.mark.parametrize("entries", ["/F 2", "/F 32", "/OC 4 0 R", "/OC<</Type/OCMD/OCGs[4 0 R]>>"])
 def test_a_note_that_is_kept_off_the_screen_does_not_count(identifier, entries):
     note = form(OTHER, "/BBox[0 0 400 200]/Resources<</Font<</F2<</Subtype/Type1/BaseFont/Georgia>>>>>>")

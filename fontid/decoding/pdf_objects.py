@@ -114,10 +114,9 @@ class PageObjects:
         font = raw.FPDFTextObj_GetFont(text)
         address = ctypes.addressof(font.contents) if font else 0
         if address not in self._fonts:
-            buffer = ctypes.create_string_buffer(raw.FPDFFont_GetBaseFontName(font, None, 0) + 1)
-            raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-            name = decoded_name(self._own_name(buffer.value, self._names.count(buffer.value)))
-            self._names.append(buffer.value)
+            reported = base_font_name(font)
+            name = decoded_name(self._own_name(reported, self._names.count(reported)))
+            self._names.append(reported)
             # A Type 3 font is not called embedded, but draws its own glyphs and so gets no substitute's data.
             raw.FPDFFont_GetFontData(font, None, 0, size := ctypes.c_size_t())
             embedded = raw.FPDFFont_GetIsEmbedded(font) == 1 or not size.value
@@ -125,6 +124,12 @@ class PageObjects:
             self.has_substitutes |= not (face or embedded or symbols)
             self._fonts[address] = Ink(face, embedded) if face or symbols else None
         return self._fonts[address]
+
+
+def base_font_name(font: Any) -> bytes:
+    buffer = ctypes.create_string_buffer(raw.FPDFFont_GetBaseFontName(font, None, 0) + 1)
+    raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
+    return buffer.value
 
 
 def set_active(handles: Iterable[Any], active: bool) -> None:

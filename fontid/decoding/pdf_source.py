@@ -10,16 +10,11 @@ from typing import IO, Any
 import pypdfium2
 from pypdfium2 import raw
 
-from fontid.typefaces.names import parse_postscript_name
+from fontid.decoding.pdf_objects import base_font_name
 
 _CHUNK = 2**22
 # PDFium gives a Type 1 font the name of a standard font, if its own is one of that font's aliases.
 _STANDARD = re.compile(rb"(Helvetica|Times|Courier)(-(Roman|Bold|(Bold)?(Italic|Oblique)))?")
-_ALIASES = {
-    b"Helvetica": ("Helvetica", "Arial", "Arial Rounded", "Arial Unicode MS", "Tahoma"),
-    b"Times": ("Times", "Times New Roman"),
-    b"Courier": ("Courier", "Courier New"),
-}
 _ANY_ALIAS = (b"/Arial", b"/Tahoma", b"/TimesNew", b"/CourierNew")
 
 
@@ -41,7 +36,7 @@ class Source:
             return name
         try:
             page = self._pages[number]
-            fonts = [font for font in _fonts(page, set()) if _may_be_renamed(font, name)]
+            fonts = [font for font in _fonts(page, set()) if self._reported_name(font) == name]
             if len({font["/BaseFont"] for font in fonts}) > 1:
                 fonts = _in_order_of_use(page, fonts)
                 return str(fonts[earlier]["/BaseFont"])[1:].encode()
@@ -57,6 +52,15 @@ class Source:
             return _is_shown(layer, page.pdf.root_object["/OCProperties"]["/D"])
         except Exception:  # as above
             return True
+
+    def _reported_name(self, font: Any) -> bytes:
+        name = str(font["/BaseFont"])[1:].encode() if isinstance(font, dict) and "/BaseFont" in font else b""
+        if not name or font.get("/Subtype") in ("/TrueType", "/Type0", "/Type3"):
+            return name
+        if standard := raw.FPDFText_LoadStandardFont(self._document, name):
+            name = base_font_name(standard)
+            raw.FPDFFont_Close(standard)
+        return name
 
     def _may_hold(self, *words: bytes) -> bool:
         if words not in self._mentioned:
@@ -108,17 +112,9 @@ def _entry(holder: Any, key: str) -> Any:
     return own if isinstance(own, dict | list) else {}
 
 
-def _may_be_renamed(font: Any, standard: bytes) -> bool:
-    """Whether PDFium would report this font by a standard font's name."""
-    name = str(font["/BaseFont"])[1:] if "/BaseFont" in font else ""
-    own, theirs = parse_postscript_name(name), parse_postscript_name(standard.decode())
-    if not (own and theirs) or "+" in name or font.get("/Subtype") not in ("/Type1", "/MMType1"):
-        return name.encode() == standard
-    return own.family in _ALIASES[standard.partition(b"-")[0]] and own[1:] == theirs[1:]
-
-
 def _in_order_of_use(page: Any, fonts: list[Any]) -> list[Any]:
-    used: list[Any] = []
-    page.extract_text(visitor_text=lambda text, _cm, _tm, font, _size: text.strip() and used.append(font))
+    texts: list[tuple[str, Any]] = []
+    page.extract_text(visitor_text=lambda text, _cm, _tm, font, _size: texts.append((text, font)))
     wanted = {id(font): font for font in fonts}
-    return list(({id(font): font for font in used if id(font) in wanted} | wanted).values())
+    used = {id(font): font for text, font in texts if text.strip() and id(font) in wanted}
+    return list((used | wanted).values())

@@ -19,8 +19,8 @@ _DRAFT_EM, SMALLEST_DRAFT, _LARGEST_DRAFT = 9, 0.3, 0.7
 _DRAFT_PIXELS = 8_000_000
 # A change of fewer greys than this cannot be read. The palest watermarks make about twice as much.
 _TRACE = 11
-# Each layer costs a drawing of the page.
-_MOST_LAYERS = 6
+# Each layer costs a drawing of the page. Past either limit, a chain of overlaps starts again from the first.
+_MOST_LAYERS, _LAYER_PIXELS = 32, 50_000_000
 # Text that is this many times the usual size is a ground for the text on it.
 _GROUND_SIZE = 4
 # A run is whole if each stretch of this many ems shows between these shares of its height: its x-height.
@@ -52,7 +52,7 @@ class Traces:
             set_active((h for run, own in self._layer_of.items() if own == layer for h in run.handles), False)
             after = draw(part)
             changed = _differs(cv2.absdiff(before, after))
-            self._sums.append(cv2.integral(changed if edges is None else changed & edges))
+            self._sums.append(cv2.integral(changed if edges is None else cv2.bitwise_and(changed, edges)))
             before = after
 
     def of_runs(self, runs: list[Run]) -> tuple[list[bool], list[bool]]:
@@ -87,7 +87,8 @@ class Traces:
         end = np.where(thin, start + 1, end.round())
         (left, top), (right, bottom) = (own.clip(0, self._limits).astype(int).T for own in (start, end))
         traced = np.zeros(len(boxes), bool)
-        for layer, sums in enumerate(self._sums):
+        for layer in set(layers.tolist()):
+            sums = self._sums[layer]
             inside = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
             traced |= (layers == layer) & (inside > 0)
         return traced
@@ -100,19 +101,20 @@ class Traces:
         starts, ends = (
             own.clip(0, self._limits).astype(int).tolist() for own in (quads.min(1), quads.max(1))
         )
-        taken = np.zeros(self.draft.shape[:2], np.uint8)
-        layers = {}
+        taken = np.zeros(self.draft.shape[:2], np.int32)
+        layers, most = {}, min(_MOST_LAYERS, _LAYER_PIXELS // taken.size)
         for run, quad, start, end in zip(runs, quads, starts, ends):
             # Lines that only touch share a layer.
             under = taken[start[1] + 1 : max(end[1] - 1, start[1] + 2), start[0] + 1 : max(end[0] - 1, 0)]
             if is_oblique(run) and under.size:
                 inside = cv2.fillConvexPoly(np.zeros_like(under), (quad - start - 1).astype(np.int32), 1)
-                under = under * inside
-            layers[run] = min(int(under.max(initial=0)), _MOST_LAYERS - 1)
+                under = under[inside > 0]
+            depth = int(under.max(initial=0))
+            layers[run] = depth % most
             if is_oblique(run):
-                cv2.fillConvexPoly(taken, quad.astype(np.int32), layers[run] + 1)
+                cv2.fillConvexPoly(taken, quad.astype(np.int32), depth + 1)
             else:
-                taken[start[1] : end[1], start[0] : end[0]] = layers[run] + 1
+                taken[start[1] : end[1], start[0] : end[0]] = depth + 1
         return layers
 
 

@@ -1,6 +1,7 @@
 """A font that a PDF calls by an unknown name may be a known family under another: its letters tell."""
 
 import math
+import re
 import weakref
 from collections.abc import Callable
 
@@ -19,6 +20,8 @@ from fontid.typefaces.scripts import LATIN
 _PLAIN, _AGREEING = 0.95, 0.8
 # The longest lines are read, with no more pixels to the em than the networks can use, and up to so many ems.
 _LINES, _EM, _LONGEST = 4, 48, 40
+# Real families end in shorter numbers: Swiss 721, Bodoni 72.
+_SERIAL = re.compile(r"\d{4}$")
 
 
 class Renamed:
@@ -58,7 +61,7 @@ class Renamed:
             return None
         main = max(texts, key=lambda text: text.area)._replace(pieces=())
         # Such a name is a program's, and worth nothing.
-        if face.family[-1].isdigit():
+        if _SERIAL.search(face.family):
             return main
         best = main.matches[0]
         agreeing = sum(text.area for text in texts if text.matches[0].family == best.family)
