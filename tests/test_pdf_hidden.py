@@ -212,7 +212,7 @@ SHOWN = {
     "printed three times": SENTENCE * 3,
     "between tight lines": text(PROSE[1], "F2", at=(40, 160)) + SENTENCE + text(PROSE[2], "F2", at=(40, 140)),
     "white on a giant letter": text("I", "F3", 900, (-20, 0)) + "1 g " + SENTENCE,
-    "5 pt": "0.36 0 0 0.36 0 0 cm " + SENTENCE,
+    "small and pale": "0.8 g 0.3 0 0 0.3 0 0 cm " + SENTENCE,
 }
 
 
@@ -222,6 +222,7 @@ def test_text_that_shows_is_quoted_whole(way):
     assert "Code MARIGOLD ok" in quotes(pdf(SHOWN[way], fonts, resources="/ExtGState<</T<</ca 0.5>>>>"))
 
 
-def test_a_word_that_is_partly_covered_still_has_its_font(identifier):
-    [font] = identifier.identify(pdf(text("MARIGOLD") + "80 140 90 30 re f", ["Courier"]))[0].fonts
+@pytest.mark.parametrize("start", [80, 102.5])
+def test_a_word_that_is_partly_covered_still_has_its_font(identifier, start):
+    [font] = identifier.identify(pdf(text("MARIGOLD") + f"{start} 140 90 30 re f", ["Courier"]))[0].fonts
     assert (font.matches[0].family, font.sample) == ("Courier", None)
