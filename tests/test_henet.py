@@ -23,7 +23,8 @@ def seed():
 
 
 def exported(folder, network, spec, classes):
-    manifest = Manifest(spec, {"naming": write_network(folder, "naming", network, spec, {})}, classes)
+    names = tuple(own.name for own in classes)
+    manifest = Manifest(spec, {"naming": write_network(folder, "naming", network, spec, {})}, names)
     manifest.write(folder)
     return Network(folder, Manifest.read(folder))
 

@@ -289,6 +289,15 @@ def test_a_type_0_font_is_quoted_in_the_order_of_reading(identifier, shown, read
     assert (font.matches[0].family, font.matches[0].source, font.sample) == ("DejaVu Sans", "pdf", read)
 
 
+@pytest.mark.parametrize(("shown", "script"), [("مكب ابحرم", "Arabic"), ("Добро пожаловать", "Cyrillic")])
+def test_a_named_font_s_free_alternatives_have_its_text_s_script(identifier, shown, script):
+    [font] = identifier.identify(type0_pdf(shown, "TimesNewRomanPSMT", DEJAVU))[0].fonts
+    alternatives = font.matches[0].free_alternatives
+    assert font.script == script and alternatives
+    for family in alternatives:
+        assert identifier.similar(family, script=script)
+
+
 LINE = "BT /F1 14 Tf {} Tm (Bright lanterns) Tj ET\n"
 PLAIN = LINE.format("1 0 0 1 40 150")
 

@@ -112,11 +112,15 @@ def _match(catalogue: Catalogue, number: int | None, family: str, style: Style, 
             thresholds.SUREST,
             style_name(*style),
             commercial=bool(commercial),
-            free_alternatives=() if commercial is False else alternatives_to(catalogue, family),
+            free_alternatives=()
+            if commercial is False
+            else alternatives_to(catalogue, family, script, style),
             source="pdf",
         )
     number = next((n for n in catalogue.named(family) if catalogue.candidates[n].script == script), number)
     match = match_for(catalogue, number, style, 1.0, "pdf")
+    if match.free_alternatives and script != catalogue.candidates[number].script:
+        match = replace(match, free_alternatives=alternatives_to(catalogue, family, script, style))
     if family == match.family:
         return match
     # The link and the relation are the lead twin's.
