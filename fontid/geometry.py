@@ -10,6 +10,8 @@ from fontid.arrays import Floats, Quad
 
 # An arc is outlined in pieces that each turn by no more than this, in radians.
 _PIECE_TURN = 0.5
+# The length of a few words, in line heights.
+_FEW_WORDS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +33,14 @@ class Line:
     lean: float = 0.0
     # How far an arc turns clockwise from its centre to its end, in radians.
     turn: float = 0.0
-    # The detector's mean probability; 0 for a guess.
+    # The detector's median probability, which is under 1. A row of marks has 1, and a guess 0.
     certainty: float = 0.0
     # Whether it fits its letters closely, unlike the detector's boxes.
     fitted: bool = False
     # Whether its characters stand upright in a column, as Chinese and Japanese may.
     stacked: bool = False
+    # Whether the page shows it mirrored. It then reads along `direction`, with its letters' tops `below`.
+    flipped: bool = False
 
     @property
     def normal(self) -> Floats:
@@ -49,6 +53,11 @@ class Line:
     @property
     def aspect(self) -> float:
         return self.length / self.height
+
+    @property
+    def prominence(self) -> float:
+        """How well it can speak for its page: its area, as far as a few words."""
+        return min(self.aspect, _FEW_WORDS) * self.height
 
     def locate(self, along: Floats, below: Floats) -> tuple[Floats, Floats]:
         """Return the image's x and y for points given in the line's coordinates, `below` in pixels."""
@@ -109,6 +118,10 @@ class Line:
             turn=self.turn * half,
         )
 
+    def beginning(self, heights: float) -> "Line":
+        """At most this many heights of the line, from its start."""
+        return self.stretch(-1, min(2 * heights / self.aspect - 1, 1))
+
     def turned(self) -> "Line":
         """The same line, read from its other end."""
         bend = tuple(-factor * (-1) ** power for power, factor in enumerate(self.bend))
@@ -145,6 +158,7 @@ class Line:
             bend=tuple(-factor for factor in self.bend),
             lean=-self.lean,
             turn=-self.turn,
+            flipped=not self.flipped,
         )
 
     def mapped(self, scale: float, origin: Floats) -> "Line":

@@ -8,8 +8,7 @@ from fontid.model.network import Network
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.namer import NamedText, Namer
 from fontid.naming.ranking import Ranker
-from fontid.naming.samples import read_sample, without_ornaments
-from fontid.naming.selection import plainest_texts
+from fontid.naming.samples import read_sample
 from fontid.options import Options
 
 
@@ -30,7 +29,6 @@ class PixelReader:
         self.locator = Locator(Judge(small, fine), threads)
         self.namer = Namer(small, small_catalogue, large, ranker)
         self._networks = small, large
-        self._small_catalogue = small_catalogue
 
     def open(self) -> None:
         """Open every network now, so that the first page does not wait for them."""
@@ -40,10 +38,8 @@ class PixelReader:
     def read(
         self, pixels: Pixels, options: Options, warnings: list[str], persist: bool = True
     ) -> list[NamedText]:
-        attempts = self.locator.attempts(pixels, warnings, persist) if pixels.size else []
-        lines = next(filter(None, (plainest_texts(own, self._small_catalogue) for own in attempts)), [])
-        named = self.namer.name(lines, options.top, options.words) if lines else []
-        texts = without_ornaments(self.locator.recogniser, named)
+        lines = self.locator.locate(pixels, warnings, persist) if pixels.size else []
+        texts = self.namer.name(lines, options.top, options.words) if lines else []
         if options.samples:
             texts = [text._replace(sample=read_sample(self.locator.recogniser, text)) for text in texts]
         return texts

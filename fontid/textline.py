@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels, softmax
+from fontid.arrays import Floats, Pixels, softmax, unit_length
 from fontid.geometry import Line
 from fontid.model.network import Readings
 from fontid.model.traits import CONTENT_COLUMNS, Content
@@ -27,8 +27,6 @@ class TextLine:
     # The windows that cover the strip, and the small network's reading of each.
     windows: Windows
     readings: Readings
-    # Whether it was doubtful, and the recogniser saw no characters in it either.
-    illegible: bool = False
     # The same text made plain in other ways, such as lifted off a picture.
     alternatives: tuple["TextLine", ...] = ()
     # Contrast at the size that the naming network needs, where that is not the strip's.
@@ -36,6 +34,15 @@ class TextLine:
 
     def shows(self, kind: Content) -> float:
         return float(self._content[kind])
+
+    @property
+    def lettered(self) -> float:
+        """The small network's probability that it shows letters of any kind."""
+        return 1 - self.shows(Content.NO_TEXT)
+
+    @cached_property
+    def embedding(self) -> Floats:
+        return unit_length(self.readings.embeddings.sum(0))
 
     def columns(self, start: float, end: float) -> slice:
         """The strip's columns between two places, each from -1 to 1 along the line."""

@@ -145,6 +145,7 @@ def test_mirrored_text_is_read_where_it_stands(identifier, lines):
 @pytest.mark.parametrize("columns", [1, 4])
 def test_chinese_in_columns(identifier, columns):
     specimen = identifier.specimen(fontid.Match("Noto Serif SC", 400, False, 1), script="Chinese")
+    specimen = ImageOps.contain(specimen, (400, 37))
     width = specimen.width / 5
     cells = [specimen.crop((round(n * width), 0, round((n + 1) * width), specimen.height)) for n in range(5)]
     image = Image.new("L", (100 + 70 * columns, 480), "white")

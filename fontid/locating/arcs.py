@@ -15,12 +15,18 @@ from fontid.locating import thresholds
 from fontid.locating.marks import Marks
 from fontid.scaling import resized
 
-_SIDE, _MOST_LETTERS, _TRIALS, _BEST_TRIALS = 700, 160, 400, 4
+_MOST_BLOBS, _SIDE, _MOST_LETTERS, _TRIALS, _BEST_TRIALS = 3, 700, 160, 400, 4
 # An upright box around a letter is a little smaller than the loose box that `tighten` expects.
 _LOOSE = 1.35
 
 
-def may_be_arc(line: Line, marks: Marks) -> bool:
+def arcs_among(pixels: Pixels, marks: Marks, lines: list[Line]) -> list[Line]:
+    """Return the arcs that the detector may have made these blobs of."""
+    blobs = sorted((line for line in lines if _may_be_arc(line, marks)), key=lambda line: -line.area)
+    return [arc for blob in blobs[:_MOST_BLOBS] for arc in _arcs_around(pixels, blob)]
+
+
+def _may_be_arc(line: Line, marks: Marks) -> bool:
     """A clear sag, or a thick blob that no row of tall letters fills."""
     if line.bend[2:] and abs(line.bend[2]) > line.height / 2:
         return True
@@ -31,11 +37,11 @@ def may_be_arc(line: Line, marks: Marks) -> bool:
     inside = (abs(offsets @ line.direction) < line.length / 2) & (
         abs(offsets @ line.normal) < line.height / 4
     )
-    tall = (heights > thresholds.ROW_LETTER * line.height) & (heights < 1.5 * line.height)
+    tall = (heights > thresholds.ROW_LETTER * line.height) & (widths < line.length / 2)
     return bool(widths[inside & tall].sum() < thresholds.ARC_FILL * line.length)
 
 
-def arcs_around(pixels: Pixels, line: Line) -> list[Line]:
+def _arcs_around(pixels: Pixels, line: Line) -> list[Line]:
     corners, reach = line.corners(), line.length / 2
     left, top = (corners.min(0) - reach).clip(0).astype(int).tolist()
     right, bottom = (corners.max(0) + reach).astype(int).tolist()
@@ -51,18 +57,13 @@ def arcs_around(pixels: Pixels, line: Line) -> list[Line]:
 
 
 def _letters(pixels: Pixels) -> tuple[Floats, Floats]:
-    """The middles, as complex numbers, and the sizes of the shapes with the strongest edges."""
-    steps = np.maximum.reduce(
-        cv2.split(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)))
-    )
-    faint = cv2.threshold(steps, 0, 1, cv2.THRESH_OTSU)[0]
-    edges = (steps > max(faint, np.quantile(steps[::3, ::3], 0.995) * 0.4)).view(np.uint8)
-    outlines, nesting = cv2.findContours(edges, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    circles = [
-        cv2.minEnclosingCircle(outline)
-        for outline, links in zip(outlines, nesting[0] if outlines else [])
-        if links[3] < 0
-    ]
+    """The middles, as complex numbers, and the sizes of the shapes, dark or light."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
+    # Halfway across the strongest edges, so that letters which nearly touch stay apart.
+    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    middle = grey[steps >= np.quantile(steps[::3, ::3], 0.99)].mean()
+    outlines, _ = cv2.findContours((grey > middle).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    circles = list(map(cv2.minEnclosingCircle, outlines))
     circles = [circle for circle in circles if thresholds.SMALLEST_MARK < circle[1] < max(pixels.shape) / 8]
     circles = sorted(circles, key=lambda circle: -circle[1])[:_MOST_LETTERS]
     places, radii = (

@@ -15,7 +15,9 @@ _STRIDE = 32
 # Tiles bound the network's memory. They overlap, so that each pixel is judged with its surroundings.
 _TILE, _OVERLAP = 832, 32
 # The detector misses letters that touch the edge.
-_MARGIN = 8
+_MARGIN, _BAR = 8, 64
+# The mean and deviation of the planes that it was trained on.
+_MEAN, _DEVIATION = (123.7, 116.3, 103.5), (58.4, 57.1, 57.4)
 # A tile whose values span fewer greys than this is blank.
 _FLAT = 12
 
@@ -24,17 +26,20 @@ class Detector:
     def __init__(self, threads: int) -> None:
         self.session = LazySession(lambda: open_ocr_model("PP-OCRv6_det_small.onnx", threads))
 
-    def text_map(self, pixels: Pixels, scale: float) -> Floats:
-        """Return the probability of text at each pixel of the image resized by `scale`."""
+    def text_map(self, pixels: Pixels, scale: float, off_centre: bool = False) -> Floats:
+        """Return the probability of text at each pixel of the image resized by `scale`.
+
+        The network takes some pictures for one huge character, and then misses their text, unless they lie
+        `off_centre`, beside a black bar.
+        """
         small = resized(pixels, scale)
-        if small.ndim == 2:
-            small = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
         height, width = small.shape[:2]
         rows, columns = (-(size + 2 * _MARGIN) % _STRIDE + 2 * _MARGIN for size in (height, width))
         top, left = rows // 2, columns // 2
         padded = cv2.copyMakeBorder(
             small, top, rows - top, left, columns - left, cv2.BORDER_CONSTANT, value=rim_colour(small)
         )
+        padded = cv2.copyMakeBorder(padded, 0, 0, 0, off_centre * _BAR, cv2.BORDER_CONSTANT)
 
         result = np.zeros(padded.shape[:2], np.float32)
         for y, y_end, y_skip in _tiles(padded.shape[0]):
@@ -47,7 +52,7 @@ class Detector:
     def _run(self, tile: Pixels) -> Floats:
         if max(np.ptp(plane) for plane in cv2.split(tile)) < _FLAT:
             return np.zeros(tile.shape[:2], np.float32)
-        return np.asarray(self.session().run(None, {"x": ocr_input(tile)})[0][0, 0])
+        return np.asarray(self.session().run(None, {"x": ocr_input(tile, _MEAN, _DEVIATION)})[0][0, 0])
 
 
 def _tiles(size: int) -> list[tuple[int, int, int]]:

@@ -64,7 +64,7 @@ def find_drift(strokes: Floats, unbend: Floats, square: float) -> tuple[Floats, 
     merits = profiles.sharpness(straight) * (1 - 0.1 * (straight[:, 1] / steepest) ** 2)
     merits[-1] *= thresholds.SQUARE_BONUS
     drift, merit = straight[merits.argmax()], merits.max()
-    if (pieces := min(columns // rows, _MOST_PIECES)) < 3:
+    if (pieces := min(columns // rows, _MOST_PIECES)) < 3 or not drift.any():
         return drift, 0.0
 
     for curl in (np.zeros(1), _Profiles(strokes, pieces).curl()):

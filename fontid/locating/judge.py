@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.polynomial import polynomial
 
-from fontid.arrays import Floats, Pixels
-from fontid.geometry import Line
+from fontid.arrays import Pixels
+from fontid.geometry import Line, upright_line
 from fontid.locating import thresholds
 from fontid.locating.ink import ink_contrast
 from fontid.locating.matte import Cutout, lift_ink
@@ -23,12 +23,8 @@ from fontid.textline import TextLine
 _CHUNK = 64
 # Along a line of this aspect, the windows' offsets tell the slope better than each one's own tilt does.
 _LONG = 8
-
-
-class _Job(NamedTuple):
-    cutout: Cutout
-    # In the page's coordinates.
-    line: Line
+# The cosine from which a line runs with the page, and the sines at which it may only seem tilted.
+_LEVEL, _TILTS = 0.9, (0.1, 0.5)
 
 
 class Judge:
@@ -37,28 +33,21 @@ class Judge:
         self._network, self._fine = network, fine
 
     def examine(self, pixels: Pixels, lines: list[Line]) -> list[TextLine]:
-        """Return the lines that may hold text."""
-        page = Cutout(pixels)
-        fitted = [line if line.fitted else tighten(pixels, line) for line in lines]
-        main = self._way_up(page, fitted) if len(lines) > thresholds.VOTERS else None
-        if main is not None:
-            fitted = [
-                line.turned() if line.direction @ main < -0.5 and not line.stacked else line
-                for line in fitted
-            ]
-        seen = []
+        """Return each line fitted to its letters, the right way up, and read."""
+        page, seen = Cutout(pixels), []
         for start in range(0, len(lines), _CHUNK):
-            seen += self._framed([_Job(page, line) for line in fitted[start : start + _CHUNK]], main)
-        least = (
-            thresholds.PROMINENT
-            * np.median([line.height for line in lines])
-            * (len(lines) > thresholds.FEW_LINES)
-        )
-        seen = [
-            plain if found.fitted or found.height < least else self._with_lifted(page, found, plain)
-            for found, plain in zip(lines, seen)
+            seen += self._framed(page, lines[start : start + _CHUNK])
+        large = [
+            index
+            for index, line in enumerate(lines)
+            if not line.fitted and line.height > thresholds.SMALLEST_LIFTED
         ]
-        return [line for line in seen if line.shows(Content.NO_TEXT) < thresholds.NO_TEXT]
+        for index in sorted(large, key=lambda index: -lines[index].height)[: thresholds.MOST_LIFTED]:
+            found, plain = lines[index], seen[index]
+            if cutout := lift_ink(pixels, found):
+                upright = found if found.direction @ plain.place.direction > 0 else found.turned()
+                seen[index] = replace(plain, alternatives=tuple(self._framed(cutout, [upright])))
+        return seen
 
     def strip(self, pixels: Pixels, line: Line) -> Pixels:
         spec = self._network.input
@@ -69,95 +58,63 @@ class Judge:
         readings = self._network.read_each([windows.pixels for windows in covers])
         return list(map(TextLine, places, strips, covers, readings))
 
-    def _way_up(self, page: Cutout, lines: list[Line]) -> Floats:
-        """A page's lines mostly run in one direction, which its longest few can tell."""
-        directions = np.array([line.direction for line in lines])
-        main = np.linalg.eigh(directions.T * [line.length for line in lines] @ directions)[1][:, 1]
-        main = main if main @ directions.sum(0) >= 0 else -main
-        voters = sorted(
-            lines, key=lambda line: -min(line.aspect, _LONG) * line.height * abs(line.direction @ main) ** 4
+    def _framed(self, cutout: Cutout, lines: list[Line]) -> list[TextLine]:
+        seen = self._read(
+            cutout, [cutout.leave(tighten(cutout.pixels, cutout.enter(line))) for line in lines]
         )
-        voters = voters[: thresholds.VOTERS]
-        aligned = [line.turned() if line.direction @ main < -0.5 else line for line in voters]
-        votes = self._read(
-            [_Job(page, line.stretch(-(part := min(_LONG / line.aspect, 1)), part)) for line in aligned]
-        )
-        return np.asarray(
-            -main
-            if sum(vote.shows(Content.UPSIDE_DOWN) - vote.shows(Content.TEXT) for vote in votes) > 0
-            else main
-        )
-
-    def _framed(self, jobs: list[_Job], main: Floats | None) -> list[TextLine]:
-        seen = self._read(jobs)
 
         def read_again(changes: dict[int, Line]) -> dict[int, TextLine]:
-            return dict(
-                zip(changes, self._read([_Job(jobs[index].cutout, line) for index, line in changes.items()]))
-            )
+            return dict(zip(changes, self._read(cutout, list(changes.values()))))
 
-        def is_inverted(line: TextLine) -> bool:
-            # A line across the page's direction, or on an arc, may be either way up.
-            with_page = main is not None and not line.place.turn and line.place.direction @ main > 0.5
-            least = thresholds.UPSIDE_DOWN_AGAINST_PAGE if with_page else thresholds.UPSIDE_DOWN
-            return (
-                line.shows(Content.UPSIDE_DOWN) > least
-                and (line.place.aspect > 2 or not with_page)
-                and not line.place.stacked
-            )
-
-        for index, turned in read_again(
-            {i: line.place.turned() for i, line in enumerate(seen) if is_inverted(line)}
-        ).items():
-            if turned.shows(Content.TEXT) > seen[index].shows(Content.TEXT):
-                seen[index] = turned
+        for other_way in (_turned_over, _untilted):
+            places = {index: other_way(cutout, line) for index, line in enumerate(seen)}
+            for index, other in read_again(
+                {index: place for index, place in places.items() if place}
+            ).items():
+                seen[index] = max(seen[index], other, key=lambda line: line.shows(Content.TEXT))
         pending = dict(enumerate(seen))
         for _ in range(thresholds.REFRAMINGS):
             spec = self._network.input
             pending = read_again(
-                {i: _reframed(line, spec) for i, line in pending.items() if _is_badly_framed(line)}
+                {index: _reframed(line, spec) for index, line in pending.items() if _is_badly_framed(line)}
             )
             for index, line in pending.items():
                 seen[index] = line
         return seen
 
-    def _with_lifted(self, page: Cutout, found: Line, plain: TextLine) -> TextLine:
-        """Add readings of the letters lifted off a picture, which misleads the framing most of all."""
-        if not (cutout := lift_ink(page.pixels, found)):
-            return plain
-        upright = found if found.direction @ plain.place.direction > 0 else found.turned()
-        [lifted] = self._framed(
-            [_Job(cutout, cutout.leave(tighten(cutout.pixels, cutout.enter(upright))))], None
-        )
-        if lifted.place.length < thresholds.LIFTED_LENGTH * (found.length - found.height):
-            return plain
-        texts = [
-            line
-            for line in (lifted, *self._read([_Job(page, lifted.place)]))
-            if line.shows(Content.NO_TEXT) < thresholds.NO_TEXT
-        ]
-        if texts and plain.shows(Content.NO_TEXT) > 0.5:
-            # Lifting makes clean shapes of any texture, so a line that only it shows is still in doubt.
-            plain = replace(texts[0], place=replace(texts.pop(0).place, certainty=0))
-        return replace(plain, alternatives=tuple(texts))
-
-    def _read(self, jobs: list[_Job]) -> list[TextLine]:
-        strips = [self.strip(cutout.pixels, cutout.enter(line)) for cutout, line in jobs]
-        lines = self.read_strips(strips, [job.line for job in jobs])
+    def _read(self, cutout: Cutout, places: list[Line]) -> list[TextLine]:
+        within = list(map(cutout.enter, places))
+        lines = self.read_strips([self.strip(cutout.pixels, line) for line in within], places)
         if not self._fine:
             return lines
-        fine = (ink_contrast(cut(cutout.pixels, cutout.enter(line), *self._fine)) for cutout, line in jobs)
+        fine = (ink_contrast(cut(cutout.pixels, line, *self._fine)) for line in within)
         return [replace(line, fine_strip=strip.astype(np.float16)) for line, strip in zip(lines, fine)]
 
 
+def _turned_over(cutout: Cutout, line: TextLine) -> Line | None:
+    place, doubt = line.place, line.shows(Content.UPSIDE_DOWN)
+    if place.direction[0] > _LEVEL and not place.turn:
+        doubted = doubt > thresholds.UPSIDE_DOWN_IF_LEVEL and place.aspect > thresholds.WORD_ASPECT
+    else:
+        doubted = doubt > thresholds.UPSIDE_DOWN and not place.stacked
+    return place.turned() if doubted else None
+
+
+def _untilted(cutout: Cutout, line: TextLine) -> Line | None:
+    """Swashes, and the falling words of Nastaliq, make a short line look tilted."""
+    place = line.place
+    tilted = _TILTS[0] < abs(place.direction[1]) < _TILTS[1] and place.aspect < thresholds.WORDS_ASPECT
+    if not tilted or line.shows(Content.TEXT) > thresholds.PLAIN:
+        return None
+    box = upright_line(*cv2.boundingRect(place.corners().astype(np.float32)))
+    return cutout.leave(tighten(cutout.pixels, cutout.enter(replace(box, certainty=place.certainty))))
+
+
 def _is_badly_framed(line: TextLine) -> bool:
-    if line.place.stacked:
+    if line.place.stacked or line.place.aspect < thresholds.LETTER_ASPECT:
         return False
     errors = abs(line.readings.traits[:, FRAMING_COLUMNS].mean(0))
-    return (
-        bool((errors > thresholds.FRAMING_TOLERANCE).any())
-        and line.shows(Content.NO_TEXT) < thresholds.NO_TEXT
-    )
+    return bool((errors > thresholds.FRAMING_TOLERANCE).any()) and line.lettered > thresholds.HOPELESS
 
 
 def _reframed(seen: TextLine, spec: InputSpec) -> Line:

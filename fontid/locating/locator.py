@@ -1,19 +1,23 @@
-"""From a page's pixels to its lines of text."""
+"""From a page's pixels to its lines of text.
 
-from collections.abc import Iterator
-from dataclasses import replace
+1. Take a first look: link rows if the page is print, or else show the detector the whole picture.
+2. Turn the page upright, if its longest lines say that it is not.
+3. Look closer wherever marks are left that no text explains.
+4. If there is still no text, try all of the ink as one line.
 
-import cv2
+Whatever a step finds is cut out and read (`judge.py`), and then kept or dropped (`verdict.py`).
+"""
 
 from fontid.arrays import Pixels
+from fontid.geometry import Line
 from fontid.locating import thresholds
+from fontid.locating.coverage import distinct
 from fontid.locating.detector import Detector
 from fontid.locating.judge import Judge
-from fontid.locating.orientation import is_mirrored, with_columns_stacked
-from fontid.locating.perspective import with_page_lean
+from fontid.locating.orientation import UPRIGHT, pose_of, with_columns_stacked
 from fontid.locating.recogniser import Recogniser
-from fontid.locating.search import find_lines
-from fontid.locating.verify import verified
+from fontid.locating.search import Search
+from fontid.locating.verdict import Verdict
 from fontid.textline import TextLine
 
 
@@ -21,31 +25,40 @@ class Locator:
     def __init__(self, judge: Judge, threads: int) -> None:
         self._judge, self.detector, self.recogniser = judge, Detector(threads), Recogniser(threads)
 
-    def attempts(self, pixels: Pixels, warnings: list[str], persist: bool) -> Iterator[list[TextLine]]:
-        """Yield findings until the caller has seen text: with `persist`, ever more desperate ones."""
-        for lines in self._judged(pixels, warnings, persist):
-            if is_mirrored(self._judge, self.recogniser, lines):
-                flipped = cv2.flip(pixels, 1)
-                for own in self._judged(flipped, [], persist):
-                    yield [
-                        _flipped_back(line, pixels.shape[1])
-                        for line in verified(self.recogniser, flipped, own)
-                    ]
-                return
-            yield verified(self.recogniser, pixels, lines)
+    def locate(
+        self, pixels: Pixels, warnings: list[str], persist: bool, may_turn: bool = True
+    ) -> list[TextLine]:
+        """Without `persist`, the last step is left out."""
+        search, verdict = Search(self.detector, pixels), Verdict(self.recogniser, pixels)
 
-    def _judged(self, pixels: Pixels, warnings: list[str], persist: bool) -> Iterator[list[TextLine]]:
-        for lines in filter(None, find_lines(self.detector, pixels, persist)):
+        def weigh(lines: list[Line]) -> None:
+            verdict.admit(dict(zip(self._judge.examine(pixels, lines), lines)))
+
+        lines: list[Line] = []
+        for lines in search.first_looks():
             if len(lines) > thresholds.MOST_LINES:
                 warnings.append(
                     f"Only the largest {thresholds.MOST_LINES:,} of {len(lines):,} lines were read."
                 )
-                lines = sorted(lines, key=lambda line: -line.area)[: thresholds.MOST_LINES]
-            lines = with_columns_stacked(self._judge, self.recogniser, pixels, with_page_lean(lines))
-            if seen := self._judge.examine(pixels, lines):
-                yield seen
-
-
-def _flipped_back(line: TextLine, width: int) -> TextLine:
-    alternatives = tuple(_flipped_back(other, width) for other in line.alternatives)
-    return replace(line, place=line.place.mirrored(width), alternatives=alternatives)
+            lines = sorted(lines, key=lambda line: -line.prominence)[: thresholds.MOST_LINES]
+            lines = with_columns_stacked(self._judge, self.recogniser, pixels, lines)
+            step = max(len(lines) // (3 * thresholds.WITNESSES), 1)
+            witnesses = lines[::step][: thresholds.WITNESSES]
+            weigh(witnesses)
+            if may_turn and (pose := pose_of(self._judge, self.recogniser, verdict.texts)) != UPRIGHT:
+                upright = self.locate(pose.undone(pixels), [], persist, may_turn=False)
+                return [pose.restored(line, pixels.shape) for line in upright]
+            # Rows whose longest are no text are a texture, and not worth reading.
+            if verdict.texts or not all(line.fitted for line in lines):
+                weigh([line for line in lines if line not in witnesses])
+            if verdict.texts:
+                break
+        if len(lines) == thresholds.MOST_LINES:
+            return verdict.texts
+        weigh(search.other_rows([line.place for line in verdict.texts]))
+        weigh(search.closer_looks([line.place for line in verdict.texts]))
+        for lines in search.last_looks() if persist and not verdict.texts else ():
+            weigh(lines)
+            if verdict.texts:
+                break
+        return distinct(verdict.texts, pixels.shape)

@@ -39,38 +39,66 @@ class Cutout:
 
 
 def lift_ink(pixels: Pixels, line: Line) -> Cutout | None:
-    """Return the line's surroundings as plain ink on a plain ground, or None where that would not help."""
-    if line.height < thresholds.SMALLEST_LIFTED:
-        return None
-    spread = (np.arange(_SAMPLES) * 0.618034) % 1 * 2 - 1
-    ground = _colours_at(pixels, line, 1, (np.sign(spread) * 0.5 + 0.2 * spread)[::2])
-    if np.median(np.linalg.norm(ground - median_colour(ground), axis=1)) < thresholds.PLAIN_GROUND:
-        return None
-    letters = _colours_at(pixels, line, 1 - 0.3 * line.height / max(line.length, line.height), 0.22 * spread)
-
-    corners = replace(line, length=line.length + line.height, height=1.6 * line.height).corners()
-    left, top, width, height = cv2.boundingRect(corners.clip(0, pixels.shape[1::-1]).astype(np.int32))
-    area = pixels[top : top + height, left : left + width]
-    if not area.size:
-        return None
+    """Return the line's letters alone, as plain ink on a plain ground, or None if they are that already."""
+    corners = replace(line, length=line.length + line.height, height=1.5 * line.height).corners()
+    left, top, width, height = cv2.boundingRect(
+        corners.clip(0, np.array(pixels.shape[1::-1]) - 1).astype(np.int32)
+    )
     scale = min(_LINE_ROWS / line.height, math.sqrt(_MOST_PIXELS / (width * height)), 1.0)
-    colours = _weighed(resized(area, scale))
-    coverage = _coverage(colours, _ink_colour(letters, ground), ground, line.height * scale)
-    grey = (220 - 180 * coverage).astype(np.uint8)
-    return Cutout(grey, scale, (left, top))
+    area = resized(pixels[top : top + height, left : left + width], scale)
+    colours = cv2.transform((area if area.ndim == 3 else cv2.merge([area] * 3)).astype(np.float32), _WEIGHING)
+    line = Cutout(area, scale, (left, top)).enter(line)
+
+    spread = (np.arange(_SAMPLES) * 0.618034) % 1 * 2 - 1
+    ground = _colours_at(colours, line, 1, (np.sign(spread) * 0.4 + 0.12 * spread)[::2])
+    letters = _colours_at(colours, line, 1 - 0.3 / max(line.aspect, 1), 0.22 * spread)
+    plain = median_colour(ground)
+    is_busy = np.median(np.linalg.norm(ground - plain, axis=1)) > thresholds.PLAIN_GROUND
+    if is_busy:
+        coverage = _nearness_to_ink(colours, _ink_colour(letters, ground), ground, line.height)
+    else:
+        coverage, is_busy = _distance_from_ground(colours, plain, letters, line.height)
+    strays = _strays(coverage > 0.5, line)
+    if not is_busy and not strays.any():
+        return None
+    return Cutout((220 - 180 * coverage * ~strays).astype(np.uint8), scale, (left, top))
 
 
-def _weighed(pixels: Pixels) -> Floats:
-    rgb = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
-    return np.asarray(cv2.transform(rgb.astype(np.float32), _WEIGHING))
+def _strays(ink: Pixels, line: Line) -> Pixels:
+    """The shapes that reach into the line's box from outside: frames, pictures and the lines beside it."""
+    count, labels = cv2.connectedComponents(ink.view(np.uint8), connectivity=4)
+    box = np.zeros(labels.shape, np.uint8)
+    for outline in replace(line, height=0.9 * line.height).outlines():
+        cv2.fillConvexPoly(box, outline.round().astype(np.int32), 1)
+    inside, whole = (np.bincount(labels[own], minlength=count) for own in (ink & (box > 0), ink))
+    is_stray = (inside < thresholds.OWN_SHAPE * whole) & (inside > 0)
+    return cv2.dilate(is_stray[labels].view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+
+
+def _distance_from_ground(
+    colours: Floats, ground: Floats, letters: Floats, height: float
+) -> tuple[Floats, bool]:
+    """Make letters of any colour equally dark, and tell whether they were of several."""
+    strongest = float(np.quantile(np.linalg.norm(letters - ground, axis=1), 0.93)) + 1
+    distance, size = _distances(colours, ground), (int(0.08 * height) * 2 + 1,) * 2
+    nearby = cv2.blur(cv2.dilate(distance, np.ones(size, np.uint8)), size)
+    inks = letters[np.linalg.norm(letters - ground, axis=1) > max(0.25 * strongest, 30)] - ground
+    # One ink's soft edges all lie on the way from the ground to it, and are few.
+    odd = (_squared_distances(inks, inks[::8]).ravel() if len(inks) else np.zeros(1)) > (strongest / 2) ** 2
+    return (distance / nearby.clip(max(0.25 * strongest, 30), max(strongest, 30))).clip(
+        0, 1
+    ), odd.mean() > thresholds.SEVERAL_INKS
+
+
+def _distances(colours: Floats, colour: Floats) -> Floats:
+    return np.sqrt(cv2.transform(np.square(colours - colour), np.ones((1, 3), np.float32)))
 
 
 def _colours_at(pixels: Pixels, line: Line, reach: float, below: Floats) -> Floats:
     """Colours in order along the line, each at its own distance `below` the middle, in line heights."""
     x, y = line.locate(np.linspace(-reach, reach, len(below)), below * line.height)
-    height, width = pixels.shape[:2]
-    picked = pixels[None, y.astype(int).clip(0, height - 1), x.astype(int).clip(0, width - 1)]
-    return _weighed(picked).reshape(-1, 3)
+    rows, columns = pixels.shape[:2]
+    return np.asarray(pixels[y.astype(int).clip(0, rows - 1), x.astype(int).clip(0, columns - 1)])
 
 
 def _squared_distances(first: Floats, second: Floats) -> Floats:
@@ -96,10 +124,11 @@ def _ink_colour(letters: Floats, ground: Floats) -> Floats:
     return np.asarray(weights @ letters / weights.sum(), np.float32)
 
 
-def _coverage(colours: Floats, ink: Floats, ground: Floats, height: float) -> Floats:
+def _nearness_to_ink(colours: Floats, ink: Floats, ground: Floats, height: float) -> Floats:
     """How far each pixel has come towards the ink, from the most ink-like of the ground near it."""
-    distance = np.sqrt(cv2.transform(np.square(colours - ink), np.ones((1, 3), np.float32)))
-    least = max(float(np.quantile(np.linalg.norm(ground - ink, axis=1), 0.03)), 20)
+    distance, beside = _distances(colours, ink), np.linalg.norm(ground - ink, axis=1)
+    # What is as near as this is more of the same ink, such as the next line.
+    least = float(np.quantile([*beside[beside > 2 * thresholds.ONE_INK], 255], 0.03))
     # Eroded, since the letters' soft edges are no part of the ground.
     bare = (cv2.erode(distance, np.ones((3, 3), np.uint8)) > 0.8 * least).astype(np.float32)
     size = (int(0.08 * height) * 2 + 1,) * 2

@@ -3,8 +3,10 @@
 import importlib.util
 from pathlib import Path
 
+import cv2
 import numpy as np
 import onnxruntime
+from numpy.typing import ArrayLike
 
 from fontid.arrays import Floats, Pixels
 from fontid.errors import ModelError
@@ -19,6 +21,8 @@ def open_ocr_model(name: str, threads: int) -> onnxruntime.InferenceSession:
         raise ModelError(f"{name} is missing or damaged: reinstall rapidocr") from error
 
 
-def ocr_input(rgb: Pixels) -> Floats:
-    """A batch of one image, as BGR planes from -1 to 1."""
-    return np.ascontiguousarray(rgb[None, ..., ::-1].transpose(0, 3, 1, 2), np.float32) / 127.5 - 1
+def ocr_input(pixels: Pixels, mean: ArrayLike = 127.5, deviation: ArrayLike = 127.5) -> Floats:
+    """A batch of one grey or RGB image, as standardised BGR planes."""
+    planes = np.stack(cv2.split(pixels)[::-1] if pixels.ndim == 3 else [pixels] * 3)
+    offset, unit = (np.asarray(value, np.float32).reshape(-1, 1, 1) for value in (mean, deviation))
+    return np.asarray((planes[None] - offset) / unit)

@@ -27,11 +27,9 @@ class Recogniser:
         self.session = LazySession(lambda: open_ocr_model("PP-OCRv6_rec_small.onnx", threads))
 
     def read(self, strip: Pixels, squeeze: float = 1.0) -> Recognised:
-        """Read a grey strip. Its time goes with its width, which `squeeze` scales."""
+        """Read a grey or RGB strip. Its time goes with its width, which `squeeze` scales."""
         columns = max(round(strip.shape[1] * squeeze * _ROWS / len(strip)), 1)
-        fitted = cv2.cvtColor(
-            cv2.resize(strip, (columns, _ROWS), interpolation=cv2.INTER_AREA), cv2.COLOR_GRAY2RGB
-        )
+        fitted = cv2.resize(strip, (columns, _ROWS), interpolation=cv2.INTER_AREA)
         planes = np.pad(ocr_input(fitted), ((0, 0), (0, 0), (0, 0), (0, max(_FEWEST_COLUMNS - columns, 0))))
         [steps] = self.session().run(None, {"x": planes})[0]
         best = steps.argmax(1)

@@ -19,7 +19,7 @@ _SAMPLE, _VOTERS = 2000, 120
 _ROOM = 1 / 6
 
 
-def runs_sideways(marks: Marks) -> bool:
+def _runs_sideways(marks: Marks) -> bool:
     """Letters are closer to their neighbours along a line than across it, and words are long that way."""
     sizes = marks.boxes[:, 2:] - marks.boxes[:, :2]
     boxes = marks.boxes[
@@ -52,53 +52,39 @@ def runs_sideways(marks: Marks) -> bool:
     return bool(votes @ (widths * heights) ** 0.5 < 0)
 
 
-def printed_rows(marks: Marks, width: int) -> list[Line]:
-    """Return the rows of a printed page, or none if the picture is not one. `width` is the page's."""
-    rows = _Rows.link(marks, thresholds.ROW_GAP)
-    if (
-        rows is None
-        or (long := rows.sound & (rows.aspects >= thresholds.LONG_ROW)).sum() < thresholds.FEWEST_LONG_ROWS
-    ):
-        return []
-    words = rows.sound & (rows.aspects >= thresholds.WORD_ROW)
+def find_rows(marks: Marks, width: int) -> tuple[list[Line], bool]:
+    """Return the rows, and whether they make the page print. `width` is the page's."""
+    if _runs_sideways(marks):
+        rows, is_print = _level_rows(marks.quarter_turned(width))
+        if is_print:
+            return [row.quarter_turned(width) for row in rows], True
+        return _level_rows(marks)[0], False
+    return _level_rows(marks)
+
+
+def _level_rows(marks: Marks) -> tuple[list[Line], bool]:
+    if (rows := _Rows.link(marks)) is None:
+        return [], False
+    long, words = (
+        rows.sound & (rows.aspects >= least) for least in (thresholds.WORDS_ASPECT, thresholds.WORD_ASPECT)
+    )
     in_words = np.isin(rows.of_marks, np.flatnonzero(words))
     sizes = marks.boxes[:, 2:] - marks.boxes[:, :2]
     # Poster type counts against print, and pictures and frames do not.
-    letters = (
-        marks.quiet_rows
-        & (sizes.min(1) >= thresholds.SMALLEST_MARK)
-        & (sizes.max(1) < thresholds.FRAME_LENGTH)
-    ) | in_words
-    if sizes[in_words & marks.crisp].prod(1).sum() < thresholds.PRINTED_SHARE * sizes[letters].prod(1).sum():
-        return []
-
-    # Lines that lie on their side, such as a picture's credit.
-    loose = np.flatnonzero(
-        ~np.isin(rows.of_marks, np.flatnonzero(words & (rows.aspects > 1.2 * thresholds.WORD_ROW)))
+    letters = in_words | marks.quiet_rows & (sizes.min(1) >= thresholds.SMALLEST_MARK) & (
+        sizes.max(1) < thresholds.FRAME_LENGTH
     )
-    lying = _Rows.link(
-        Marks(*(column[loose] for column in marks)).quarter_turned(width),
-        thresholds.SIDEWAYS_GAP,
-        skewed=False,
+    is_print = (
+        np.count_nonzero(long & (rows.fills > thresholds.ROW_FILL)) >= thresholds.FEWEST_LONG_ROWS
+        and sizes[in_words & marks.crisp].prod(1).sum()
+        > thresholds.PRINTED_SHARE * sizes[letters].prod(1).sum()
     )
-    sideways, free = [], np.ones(len(words), bool)
-    if lying is not None:
-        chosen = np.flatnonzero(
-            lying.sound
-            & (lying.aspects >= thresholds.SIDEWAYS_ROW)
-            & (lying.fills > thresholds.SIDEWAYS_FILL)
-        )
-        sideways = [lying.line(number).quarter_turned(width) for number in chosen.tolist()]
-        taken = rows.of_marks[loose[np.isin(lying.of_marks, chosen)]]
-        free[taken[taken >= 0]] = False
-
-    # A short row, such as a figure in a table, counts if it is the size of some line.
+    # In print, a short row such as a figure in a table counts if it is the size of some line.
     spans = rows.extents[:, 3] - rows.extents[:, 1]
     sized = (abs(np.log(spans[:, None] / np.unique(spans[long].round())) + 0.15) < 0.35).any(1)
-    kept = _without_parts(
-        rows.extents, np.flatnonzero(long | (rows.sound & sized & free)), ~rows.sound & (rows.aspects > 1)
-    )
-    return [rows.line(number) for number in kept] + sideways
+    chosen = long | rows.sound & sized if is_print else words
+    kept = _without_parts(rows.extents, np.flatnonzero(chosen), ~rows.sound & (rows.aspects > 1))
+    return [rows.line(number) for number in kept], bool(is_print)
 
 
 class _Rows(NamedTuple):
@@ -114,17 +100,17 @@ class _Rows(NamedTuple):
     of_marks: Integers
 
     @classmethod
-    def link(cls, marks: Marks, gap: float, skewed: bool = True) -> "_Rows | None":
+    def link(cls, marks: Marks) -> "_Rows | None":
         heights = marks.boxes[:, 3] - marks.boxes[:, 1]
         chosen = (heights >= thresholds.SMALLEST_MARK) & (heights <= thresholds.TALLEST_ROW_MARK)
         boxes, quiet = marks.boxes[chosen], (marks.quiet_rows & marks.crisp)[chosen]
         if len(boxes) < thresholds.FEWEST_LONG_ROWS:
             return None
-        skew = _skew(boxes[quiet]) if skewed else 0.0
+        skew = _skew(boxes[quiet])
         level = boxes.astype(float)
         level[:, 1::2] -= skew * (boxes[:, :1] + boxes[:, 2:3]) / 2
 
-        numbers, of_marks = _linked(level, gap), np.full(len(chosen), -1)
+        numbers, of_marks = _linked(level), np.full(len(chosen), -1)
         of_marks[chosen] = numbers
         extents = _extents(level, numbers)
         widths, heights = (level[:, 2:] - level[:, :2]).T
@@ -168,7 +154,7 @@ def _skew(boxes: Integers) -> float:
     return float(best)
 
 
-def _linked(boxes: Floats, gap: float) -> Integers:
+def _linked(boxes: Floats) -> Integers:
     """Sweep from left to right, joining each mark to the last one at its height. Return each mark's row."""
     order = np.argsort(boxes[:, 0], kind="stable")
     spans = (boxes[order] - boxes[:, 1].min() * np.array([0, 1, 0, 1])).round().astype(int).tolist()
@@ -184,7 +170,7 @@ def _linked(boxes: Floats, gap: float) -> Integers:
                 # A broken letter's crumbs form rows too, so the tallest row in reach is the line.
                 if (
                     alike
-                    and left - end < gap * max(height, tallest[row])
+                    and left - end < thresholds.ROW_GAP * max(height, tallest[row])
                     and (number < 0 or tallest[row] > tallest[number])
                 ):
                     number, right = row, max(right, end)

@@ -109,8 +109,19 @@ def _is_grey(pixels: Pixels) -> bool:
 
 def tighten(pixels: Pixels, line: Line) -> Line:
     """Fit the detector's loose box to the letters: their slope and curl, their top and bottom, their ends."""
+    if line.fitted:
+        return line
     alone = line.aspect < _LONE_LETTER
-    reach = 1 + line.height / 2 / line.length
+    if (
+        line.direction[0] > 0
+        and abs(line.direction[1]) * line.length + sum(map(abs, line.bend[2:]))
+        < thresholds.NEARLY_LEVEL * line.height
+        and not line.turn
+    ):
+        line = replace(
+            line, direction=np.array([1.0, 0.0]), centre=line.centre + line.normal * line.bend[0], bend=(0.0,)
+        )
+    reach = 1 if alone else 1 + line.height / 2 / line.length
     line = replace(line, length=line.length * reach, turn=line.turn * reach)
     strokes = _stroke_map(cut(pixels, line, _ROWS, _BOX_ROWS / _ROWS))
     pixel = line.height / _BOX_ROWS
@@ -119,19 +130,22 @@ def tighten(pixels: Pixels, line: Line) -> Line:
     unbend = -np.array([0, 0, *line.bend[2:]]) / pixel
     skew = (np.arctan2(*line.direction[::-1]) + np.pi / 4) % (np.pi / 2) - np.pi / 4
     square = -(np.tan(skew) * line.length / 2 + sum(line.bend[1:2])) / pixel
-    drift, taper = find_drift(strokes, unbend, square)
+    drift, taper = (np.zeros(1), 0.0) if alone else find_drift(strokes, unbend, square)
 
-    along = np.linspace(-1, 1, strokes.shape[1], dtype=np.float32)
-    rows = (np.arange(_ROWS, dtype=np.float32)[:, None] - _ROWS / 2) * (1 + taper * along) + _ROWS / 2
-    rows = rows + polynomial.polyval(along, drift).astype(np.float32)
-    columns = np.tile(np.arange(len(along), dtype=np.float32), (_ROWS, 1))
-    level = cv2.remap(strokes, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    level, along = strokes, np.linspace(-1, 1, strokes.shape[1], dtype=np.float32)
+    if drift.any() or taper:
+        rows = (np.arange(_ROWS, dtype=np.float32)[:, None] - _ROWS / 2) * (1 + taper * along) + _ROWS / 2
+        rows = rows + polynomial.polyval(along, drift).astype(np.float32)
+        columns = np.tile(np.arange(len(along), dtype=np.float32), (_ROWS, 1))
+        level = cv2.remap(strokes, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
     top, bottom = _band(level.mean(1), alone)
     bend = polynomial.polyadd(line.bend, drift * pixel)
     bend[0] += ((top + bottom) / 2 - _ROWS / 2) * pixel
     fitted = replace(line, height=(bottom - top) * pixel, bend=tuple(bend.tolist()), taper=taper, fitted=True)
-    return _trimmed(fitted.levelled(), level[top:bottom].mean(0), margin=(bottom - top) / 6)
+    # The letters fill the detector's core, however faint some of them are.
+    core = len(along) / 2 - 0.9 * _BOX_ROWS if line.certainty else 0
+    return _trimmed(fitted.levelled(), level[top:bottom].mean(0), (bottom - top) / 6, core)
 
 
 def _stroke_map(strip: Pixels) -> Floats:
@@ -167,11 +181,9 @@ def _band(profile: Floats, alone: bool) -> tuple[int, int]:
     return max(top, middle - _BOX_ROWS * 2 // 3), min(bottom, middle + _BOX_ROWS * 2 // 3)
 
 
-def _trimmed(line: Line, column_strokes: Floats, margin: float) -> Line:
-    inked = np.flatnonzero(column_strokes > 0.15 * column_strokes.max())
-    if not len(inked):
-        return line
-    start, end = (
-        np.array([inked[0] - margin, inked[-1] + 1 + margin]) * 2 / len(column_strokes) - 1
-    ).tolist()
-    return line.stretch(start, end)
+def _trimmed(line: Line, column_strokes: Floats, margin: float, core: float) -> Line:
+    """Cut off bare ends, but not within `core` columns of the middle."""
+    half = len(column_strokes) / 2
+    inked = np.flatnonzero(column_strokes >= 0.15 * column_strokes.max()) - half
+    start, end = min(inked[0], -core) - margin, max(inked[-1] + 1, core) + margin
+    return line.stretch(float(start / half), float(end / half))

@@ -1,12 +1,17 @@
-"""The numbers that decide what is text. Heights are of a line's ink, in pixels, unless they say otherwise."""
+"""The numbers that find text. Heights are of a line's ink, in pixels, unless they say otherwise."""
 
 # Reading more lines than this would take minutes. A dense newspaper page has about 2,000.
 MOST_LINES = 20_000
+# This many lines speak for a page, and turn it if this share of them run one way.
+WITNESSES, TURNED_SHARE = 5, 0.7
+# In its heights, a line is one character or icon below the first, a word from the second, and words from the
+# third.
+LETTER_ASPECT, WORD_ASPECT, WORDS_ASPECT = 1.5, 2, 4
 
 # Marks: the outlines of letters or words, found without a network.
 # A step of this many greys is an edge: above JPEG's ringing and paper's grain, and below grey print.
 EDGE = 30
-# Lower marks are specks and punctuation.
+# Lower marks are specks and punctuation, and lower lines show no font.
 SMALLEST_MARK = 5
 # A mark that is longer than this, or a rectangle, is a frame or a grid if less than the first share of its
 # box is filled, and more than the second share of it is straight rules.
@@ -19,7 +24,7 @@ RULE_LENGTH = 45
 BAR = 8
 # A mark is blurred if it has this many times as many half edges as whole ones.
 BLURRED = 1.45
-# A mark stands clear of texture if the bands above and below it have less than this share of edges.
+# A mark stands clear of texture if the band above or below it has less than this share of edges.
 QUIET = 0.14
 
 # Rows: marks side by side on a printed page or a screen.
@@ -33,46 +38,36 @@ ROW_GAP = 1.35
 ROW_SPREAD = 2.15
 # A row that is taller than this many of its tallest marks slopes or curls.
 ROW_SLOPE = 1.55
-# A row this many heights long is a word, and at the second number a line.
-WORD_ROW, LONG_ROW = 2, 4
-# A page is print if it has this many lines, and its words hold this share of its marks' area.
-FEWEST_LONG_ROWS, PRINTED_SHARE = 8, 0.55
-# A line on its side among level ones must be closer knit than any column of figures: its widest gap, its
-# aspect, and the share of its length that is ink.
-SIDEWAYS_GAP, SIDEWAYS_ROW, SIDEWAYS_FILL = 0.45, 5, 0.83
+# A page is print if it has this many rows of words, whose marks fill more of them than a table's column of
+# figures does, and if its words hold this share of its marks' area.
+FEWEST_LONG_ROWS, ROW_FILL, PRINTED_SHARE = 8, 0.68, 0.55
 # The most that a scanner skews a page, as a slope.
 STEEPEST_SKEW = 0.09
 
 # The detector, whose time goes with its pixels.
-# Pixels for a look at a whole picture, and for a second look if that shows nothing.
-OVERVIEW_PIXELS, LAST_LOOK_PIXELS = 230_000, 1_300_000
-# In its pixels: line heights outside which it merges or breaks up lines, and those that are aimed at.
-TOO_SMALL, TOO_LARGE, SMALL_AIM, LARGE_AIM = 8.5, 110, 13, 48
-# Its probability in a line's core, the least mean over one, and the faintest trace of a line.
-CORE, LEAST_CERTAINTY, TRACE = 0.3, 0.55, 0.08
+# Pixels for a look at a whole picture, and the most that any look enlarges it.
+OVERVIEW_PIXELS, CLOSEST = 160_000, 2
+# If most lines are lower than this in that look, they get another, at this many times the scale.
+TOO_SMALL, CLOSER = 11, 1.8
+# A look at less than this many times the last one's scale shows nothing new.
+WORTH_A_LOOK = 1.2
+# In its pixels: the least height of marks that it sees well, and that of a line that it sees whole.
+SMALL_AIM, LARGE_AIM = 10, 48
+# Its probability in a line's core, and the least median over one.
+CORE, LEAST_CERTAINTY = 0.3, 0.55
 # It marks a line's core, which is shrunk by its area over its perimeter times about this.
 CORE_GROWTH = 1.5
 # A core that is less elongated than this shows no direction of its own.
 DIRECTED = 2.6
-# A picture in this range of aspects may be one cropped line, which a very small look confirms.
-ONE_LINE_ASPECTS = (1.8, 40)
-# It is, if what that look finds fills these shares of the ink's height and width.
-ONE_LINE_FILL = (0.6, 0.7)
-# A look at less than this many times the last one's scale shows nothing new.
-WORTH_A_LOOK = 1.2
-# Unexplained marks earn a closer look where they are together this many of their heights wide.
-PATCH_WIDTH = 2.5
+# A picture may be one cropped line if its aspect is in this range, and a mark has this share of its height.
+ONE_LINE_ASPECTS, ONE_LINE_MARK = (1.8, 40), 0.3
+# It is, if a very small look finds a line that fills these shares of the ink's width and height.
+ONE_LINE_FILL = (0.7, 0.6)
+# Unexplained marks earn a closer look where they are together this many of their heights wide, unless there
+# are this many that are all as wide as each other.
+PATCH_WIDTH, TEXTURE_MARKS = 2.5, 500
 # Two findings are the same text if this share of the one lies inside the other.
-SAME_TEXT = 0.35
-# A finding is only a block of smaller lines, such as a table's row, if they fill this share of it.
-BLOCK = 0.08
-
-# A picture gets a closer look, of at most this many times the scale, if its faint traces are more than this
-# share of its clear ones.
-CLOSER, HESITATION = 1.8, 0.6
-
-# A picture is turned if the lines that lie on their side outweigh the others by this share of its area.
-SIDEWAYS_AREA = 0.02
+SAME_TEXT = 0.45
 
 # Arcs, in letter sizes unless they say otherwise.
 # The detector shows an arc as a blob at least this many pixels high, and under this aspect.
@@ -88,64 +83,54 @@ ARC_FILL = 0.6
 # Any few shapes lie near some circle, so the letters may scatter about it only by this much for each of them.
 ARC_SCATTER = 0.016
 
-# Judging, by the small network's probabilities.
-# A line is tried the other way up above the first; above the second if the page's way up is known.
-UPSIDE_DOWN, UPSIDE_DOWN_AGAINST_PAGE = 0.4, 0.9
-# The longest lines of a page vote on its way up.
-VOTERS = 7
-# Framing errors in size, offset, slope and lean, in their units, beyond which cutting the line again pays.
-FRAMING_TOLERANCE = (1.2, 1.2, 0.8, 0.8)
-REFRAMINGS = 2
-# Above the first, a line is dropped; above the second, it is doubtful.
-NO_TEXT, DOUBTFUL = 0.9, 0.4
-# A line that the detector is not certain of is doubtful from this on.
-DOUBTFUL_IF_UNCERTAIN = 0.03
-# A plain line is upright text with this probability, has this certainty, and an aspect in this range: a bar
-# is far thinner than any letters.
-PLAIN, PLAIN_CERTAINTY, PLAIN_ASPECTS = 0.85, 0.86, (3, 120)
-# A line up to this many times as tall as a plain one is taken on trust.
-TRUSTED_HEIGHT = 1.5
-
-# Lines whose way up is in this much doubt may be mirrored, if flipping leaves this many times less.
-MIRROR_DOUBT, MIRROR_GAIN = 0.02, 5
-# The pitch of a column's characters, in its widths, which may take in the rules beside it.
-COLUMN_PITCHES = (0.6, 1.5)
-
-# Lifting letters off a picture.
-# Below this height, strokes are too thin to show the ink's own colour.
-SMALLEST_LIFTED = 28
-# On a page of more lines than this, only those this many times the usual height are lifted: body text has
-# many lines to pool, which does more for it.
-FEW_LINES, PROMINENT = 12, 1.5
-# Distances between colours: how far those of a plain ground stray, and those of one ink.
-PLAIN_GROUND, ONE_INK = 9, 16
-# A lifted line that is shorter than this share of the original has lost words in another colour.
-LIFTED_LENGTH = 0.75
-
-# The recogniser's probability for a clear character, and for one that stands alone on a plain ground.
-CLEAR, FAINT = 0.7, 0.5
-# Flipped or turned letters often reach `CLEAR`, and seldom this.
-VERY_CLEAR = 0.95
-# It checks this many of a page's doubtful lines, from the largest; the rest go with the majority.
-MOST_VERIFIED = 12
-# Such a character has this share of its pixels in two tones, and of its rim in the ground's.
-TWO_TONE, PLAIN_RIM = 0.86, 0.98
-# The small network takes lone letters for icons up to this often.
-LONE_NO_TEXT = 0.7
-# No letters are narrower than this many to a line's height.
-LETTERS_PER_HEIGHT = 3.5
-# It reads this many line heights of a line: enough to tell, in a third of the time.
-RECOGNISED_ASPECT = 6
-
 # Fitting a line to its letters.
+# A line whose ends differ by less than this share of its height is first tried level, which is quickest.
+NEARLY_LEVEL = 0.15
 # The steepest slope that the detector's direction can be wrong by.
 STEEPEST_DRIFT = 0.12
 # Capitals and descenders move a profile too, so a square line is favoured, and a curl must be this much
 # sharper.
 SQUARE_BONUS, CURL_COST = 1.12, 1.1
-# Perspective's lean, from margins: less is noise, and more is a slanted design.
-LEANS = (0.04, 0.35)
-# In line heights: how near a margin a line must be, and how long a margin must be.
-MARGIN_TOLERANCE, SHORTEST_MARGIN = 0.25, 3
-# Lines within this slope of the image's axes were not photographed.
-SQUARE_SLOPE = 0.014
+
+# Judging, by the small network's probabilities.
+# A line is tried the other way up above the first, or above the second if it runs with the page.
+UPSIDE_DOWN, UPSIDE_DOWN_IF_LEVEL = 0.4, 0.8
+# Framing errors in size, offset, slope and lean, in their units, beyond which cutting the line again pays.
+FRAMING_TOLERANCE, REFRAMINGS = (1.2, 1.2, 0.8, 0.8), 2
+# Lines whose way up is in this much doubt may be mirrored, if flipping leaves this many times less.
+MIRROR_DOUBT, MIRROR_GAIN = 0.02, 5
+# The pitch of a column's characters, in its widths, which may take in the rules beside it.
+COLUMN_PITCHES = (0.6, 1.5)
+
+# Lifting letters off their surroundings.
+# Lower boxes have strokes too thin to show the ink's own colour. Only the tallest few are worth the time.
+SMALLEST_LIFTED, MOST_LIFTED = 28, 5
+# Distances between colours: how far those of a plain ground stray, and those of one ink.
+PLAIN_GROUND, ONE_INK = 9, 16
+# A line has several inks if this share of the pairs of its ink's pixels differ.
+SEVERAL_INKS = 0.25
+# A letter has at least this share of its ink inside its line's box.
+OWN_SHAPE = 0.7
+
+# The verdict.
+# The small network's probability of letters: it doubts real lines very little, and is lenient to the rest.
+HOPELESS, LONE_LETTER, LIKELY, PLAIN, BEYOND_DOUBT = 0.02, 0.3, 0.5, 0.95, 0.996
+# The detector gives nine in ten real lines more than this.
+SURE = 0.96
+# Its certainty, a line's aspect, and the network's probability that are enough together. The first lets the
+# strangest fonts through, and the last the scripts that the detector hesitates over.
+AGREEMENTS = ((0.99, 3, LIKELY), (SURE, 1.8, 0.98), (0.8, WORDS_ASPECT, 0.999))
+# Beside larger text, a line this low must look like that text, or be legible.
+TINY = 9.5
+# A line of at most this many times the tallest one's height looks like the page's text from this cosine to
+# one of its first lines. Scraps stay under 0.1.
+TRUSTED_HEIGHT, ALIKE, MOST_COMPARED = 1.5, 0.28, 200
+# A stave has this many rules, which are this many greys darker than the rows beside them.
+STAVE_RULES, RULE_DEPTH = 4, 12
+# A pattern correlates this well with itself.
+REPEATING = 0.65
+# The recogniser reads this many heights of this many lines, from the largest. The rest go with the majority.
+RECOGNISED_ASPECT, MOST_ASKED = 6, 8
+# Its probability for a clear character, and the share of a line's that must be clear. Flipped letters often
+# reach the first, and seldom the last.
+CLEAR, CLEAR_SHARE, VERY_CLEAR = 0.75, 0.6, 0.95

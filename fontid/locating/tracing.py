@@ -24,10 +24,10 @@ def trace_lines(text_map: Floats) -> list[Line]:
         if area >= _FEWEST_PIXELS:
             rows, columns = np.nonzero(labels[top : top + height, left : left + width] == label)
             if (
-                certainty := float(text_map[rows + top, columns + left].mean())
+                certainty := float(np.median(text_map[rows + top, columns + left]))
             ) >= thresholds.LEAST_CERTAINTY:
                 cores.append(columns + 1j * rows + complex(left + 0.5, top + 0.5))
-                certainties.append(certainty)
+                certainties.append(min(certainty, 0.9999))
     axes = [_long_axis(core) for core in cores]
     # Doubled angles make opposite directions agree. The small constant keeps lone letters upright.
     vote = 1e-6 + sum(len(core) * axis**2 for core, axis in zip(cores, axes) if axis)

@@ -18,6 +18,7 @@ from fontid.naming.grouping import GROUPING, group
 from fontid.naming.pieces import Piece
 from fontid.naming.ranking import Ranker, Ranking
 from fontid.naming.reading import first_windows, further_windows
+from fontid.naming.selection import plainest
 from fontid.results import Match, Status
 from fontid.textline import TextLine
 
@@ -61,7 +62,7 @@ class Namer:
         log_priors = np.log(softmax(thresholds.GROUPING_POPULARITY * self._small_catalogue.log_priors))
         own: list[Piece] = []
         foreign: list[Piece] = []
-        for line in lines:
+        for line in (plainest(line, self._small_catalogue) for line in lines):
             if line.shows(Content.OTHER_SCRIPT) > thresholds.OTHER_SCRIPT:
                 foreign.append(pieces.whole(line))
             else:

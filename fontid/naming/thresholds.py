@@ -1,23 +1,7 @@
 """The numbers that decide which lines share a font, and how sure an answer is. Odds are natural logs."""
 
-# Which lines count.
 # A line is in a script outside the catalogue if the small network gives that this probability.
 OTHER_SCRIPT = 0.5
-# The recogniser reads these scripts. In any other, its silence says nothing against a line that the small
-# network takes for text with the first probability, and that is at the second cosine from some class.
-RECOGNISED_SCRIPTS = ("Latin", "Chinese", "Japanese")
-SURELY_TEXT, SURELY_A_FONT = 0.9, 0.37
-# The first cosine is lower by this for a long line that the detector found: pictures seldom look like one.
-LONG_LINE_BENEFIT = 0.1
-# A shape that is shorter than this many heights may well be an icon; under twice that, the detector must be
-# this certain.
-WORD_ASPECT, WORD_CERTAINTY = 1.8, 0.8
-# A word that short, in a script that the recogniser lacks, needs this certainty, probability and cosine.
-SHORT_WORD = (0.86, 0.98, 0.42)
-# Nor can it read every display face, but there a line must be closer to a class.
-SURELY_AN_ORNATE_FONT = 0.45
-# Among this many lines, a large one that runs across the others must be at this cosine from some class.
-TABLE_LINES, SIDEWAYS_FONT = 20, 0.3
 
 # Grouping, by the small network. It parts readily, trusting its scores and caring little for popularity,
 # since the large network can join groups but cannot part one.
@@ -74,13 +58,10 @@ ADDED_RIVALS = 3
 # factor.
 PICTURE_REACH = 1.1
 
-# Beside other text, a font of at most this many windows and this share of the page's may be an ornament.
-STRAY_WINDOWS, STRAY_SHARE = 8, 0.15
-# It stays if the recogniser sees one letter or figure in it with this probability.
-STRAY_CLARITY = 0.8
-# In a script that the recogniser lacks, it stays if it is as long as a word, or named with this confidence.
-STRAY_CONFIDENCE = 0.8
-
+# The recogniser reads these scripts.
+RECOGNISED_SCRIPTS = ("Latin", "Chinese", "Japanese")
 # Samples: their length in line heights, the squeeze at which the recogniser still reads Latin well, and the
 # mean probability of their characters, below which they are not shown.
 SAMPLE_ASPECT, SAMPLE_SQUEEZE, SAMPLE_CLARITY = 9, 0.75, 0.85
+# A headline of up to this many times that length is quoted whole.
+WHOLE_SAMPLE = 1.7
