@@ -25,8 +25,8 @@ class Coverage:
         for line in lines:
             self.add(replace(line, length=line.length + line.height, height=line.height * _ROOM))
 
-    def is_new(self, line: Line) -> bool:
-        return bool(np.mean(self._at(*line.locate(_ALONG, _ACROSS * line.height)) > 0) < thresholds.SAME_TEXT)
+    def share_of(self, line: Line) -> float:
+        return float(np.mean(self._at(*line.locate(_ALONG, _ACROSS * line.height)) > 0))
 
     def explains(self, boxes: Integers) -> Integers:
         """For each box, whether its middle lies in a line that is at least about as tall."""
@@ -55,7 +55,7 @@ def distinct(lines: list[TextLine], shape: tuple[int, ...]) -> list[TextLine]:
         crossed = sum(
             cv2.pointPolygonTest(place.corners().astype(np.float32), point, False) > 0 for point in on_arcs
         )
-        if coverage.is_new(place) and (place.turn or crossed < 2):
+        if coverage.share_of(place) < thresholds.SAME_TEXT and (place.turn or crossed < 2):
             coverage.add(place)
             kept.append(line)
             on_arcs += np.stack(place.locate(_ALONG, 0 * _ALONG), 1).tolist() if place.turn else []

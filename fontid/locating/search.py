@@ -48,7 +48,7 @@ class Search:
     def other_rows(self, known: list[Line]) -> list[Line]:
         """The detector loses plain words in the blobs that it makes of emblems."""
         coverage = Coverage(self._pixels.shape, [] if self._is_print else known)
-        return [] if self._is_print else list(filter(coverage.is_new, self._rows))
+        return [] if self._is_print else [row for row in self._rows if not coverage.share_of(row)]
 
     def closer_looks(self, known: list[Line]) -> list[Line]:
         """Look at each patch of unexplained marks, at the scale that suits them."""
@@ -58,7 +58,12 @@ class Search:
             boxes[~coverage.explains(boxes)], self._pixels.shape, self._scale, self._had_overview
         )
         return self._with_arcs(
-            [line for patch in patches for line in self._look(patch) if coverage.is_new(line)]
+            [
+                line
+                for patch in patches
+                for line in self._look(patch)
+                if coverage.share_of(line) < thresholds.ALL_KNOWN
+            ]
         )
 
     def last_looks(self) -> Iterator[list[Line]]:

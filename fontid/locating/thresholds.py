@@ -67,7 +67,9 @@ ONE_LINE_FILL = (0.7, 0.6)
 # are this many that are all as wide as each other.
 PATCH_WIDTH, TEXTURE_MARKS = 2.5, 500
 # Two findings are the same text if this share of the one lies inside the other.
-SAME_TEXT = 0.45
+SAME_TEXT = 0.55
+# A closer look's line is not worth reading if this share of it is known.
+ALL_KNOWN = 0.8
 
 # Arcs, in letter sizes unless they say otherwise.
 # The detector shows an arc as a blob at least this many pixels high, and under this aspect.
