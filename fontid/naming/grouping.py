@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers
+from fontid.arrays import Floats, Integers, unit_length
 from fontid.model.manifest import Calibration
 from fontid.naming import thresholds
 from fontid.naming.confidence import class_probabilities
@@ -26,59 +28,112 @@ def posteriors(
     return class_probabilities(calibration, windows, score_sums / windows, log_priors).astype(np.float64)
 
 
-def style_distance(first: Floats, second: Floats, weight_gap: float) -> Floats:
+def style_distance(first: Floats, second: Floats, weight_gap: float | Floats) -> Floats:
     """Between looks: over 1 for different styles."""
-    return np.asarray((abs(first - second) / (weight_gap, thresholds.SLANT_GAP)).max(-1))
+    weights, slants = np.moveaxis(abs(first - second), -1, 0)
+    return np.maximum(weights / weight_gap, slants / thresholds.SLANT_GAP)
 
 
-def group(
-    texts: Sequence[Evidence],
-    sizes: Sequence[float],
-    log_priors: Floats,
-    calibration: Calibration | None,
-    weight_gap: float = math.inf,
-    familiarity: float = thresholds.FAMILIARITY,
-) -> list[list[int]]:
-    """Return the numbers of the texts in each group. A text's size is its length in windows.
+class Text(NamedTuple):
+    """What grouping needs to know of a piece, or of a group of them."""
 
-    Texts are told apart by family if there is a calibration, and by style if there is a weight gap.
-    Each text, from the largest, joins the group that suits it best, so the time is linear in the texts.
+    evidence: Evidence
+    # Its length in windows, not all of which need have been read.
+    size: int
+    # Its letters' height in pixels.
+    height: float
+
+    @property
+    def clarity(self) -> float:
+        return min(self.height / thresholds.CLEAR_HEIGHT, 1)
+
+
+class Rules(NamedTuple):
+    """What texts must have in common to be grouped. By default, nothing."""
+
+    # Their scores must favour one family, and their embeddings be this alike.
+    calibration: Calibration | None = None
+    likeness: float = -math.inf
+    # The most that a page's habit of using its fonts again counts for.
+    familiarity: float = 0.0
+    same_style: bool = False
+    same_clarity: bool = False
+
+
+def group(texts: Sequence[Text], log_priors: Floats, rules: Rules) -> list[list[int]]:
+    """Return the numbers of the texts in each group.
+
+    Each text, from the best seen, joins the group that suits it best, so the time is linear in the texts.
     """
     if len(texts) < 2:
         return [[0]] * len(texts)
-    scores = np.stack([text.scores for text in texts])
+    scores = np.stack([text.evidence.scores for text in texts])
     rivals = rival_classes(scores)
     scores, log_priors = scores[:, rivals], log_priors[rivals]
     groups: list[list[int]] = []
     totals: list[Evidence] = []
-    # For each group: its posterior over the prior, its look, and its size.
-    lifts, looks, filled = (
-        np.zeros((len(texts), len(rivals))),
-        np.zeros((len(texts), 2)),
-        np.zeros(len(texts)),
+    # For each group: its posterior over the prior, its mean embedding's direction, and its look.
+    lifts, directions, looks = (
+        np.zeros((len(texts), size)) for size in (len(rivals), len(texts[0].evidence.embedding), 2)
     )
-    for number in sorted(range(len(texts)), key=lambda number: -sizes[number]):
-        text = Evidence(texts[number].windows, texts[number].embedding, scores[number], texts[number].traits)
-        count = len(groups)
-        odds = np.minimum(np.log1p(filled[:count]), familiarity)
-        if calibration:
+    windows, sizes, heights = np.zeros((3, len(texts)))
+    for number in sorted(
+        range(len(texts)), key=lambda number: -texts[number].size * texts[number].clarity ** 2
+    ):
+        text, known = texts[number], slice(len(groups))
+        own = replace(text.evidence, scores=scores[number])
+        fewer, lower = np.minimum(windows[known], own.windows), np.minimum(heights[known], text.height)
+        # A few windows show a font's look only in part, so even one font's texts are then less alike.
+        likeness = (
+            directions[known]
+            @ unit_length(own.embedding)
+            / np.sqrt(_reliability(windows[known]) * _reliability(own.windows))
+        )
+        odds, allowed = (
+            thresholds.LIKENESS_ODDS * likeness,
+            likeness > rules.likeness - thresholds.LIKENESS_NOISE / fewer,
+        )
+        if rules.calibration:
             # The Bayes factor for one family against two.
-            odds += np.log(lifts[:count] @ posteriors(calibration, text.windows, text.scores, log_priors))
-        if weight_gap < math.inf:
-            distances = style_distance(looks[:count], text.look, weight_gap)
-            odds = np.where((distances < 1) & (odds > 0), odds + 3 * (1 - distances), -1)
-        if count and odds[best := int(odds.argmax())] > 0:
-            groups[best].append(number)
-            totals[best] += text
-        else:
-            best = count
-            groups.append([number])
-            totals.append(text)
-        total = totals[best]
-        if calibration:
-            lifts[best] = posteriors(calibration, total.windows, total.scores, log_priors) * np.exp(
-                -log_priors
+            family = np.log(lifts[known] @ posteriors(rules.calibration, own.windows, own.scores, log_priors))
+            same_size = np.maximum(heights[known], text.height) < thresholds.SAME_SIZE * lower
+            allowed &= family + same_size * np.minimum(np.log1p(sizes[known]), rules.familiarity) > 0
+            odds += family
+        if rules.same_style:
+            distances = style_distance(looks[known], own.look, weight_gap(fewer, lower))
+            odds, allowed = odds - thresholds.STYLE_ODDS * distances, allowed & (distances < 1)
+        if rules.same_clarity:
+            allowed &= (
+                np.minimum(np.maximum(heights[known], text.height), thresholds.CLEAR_HEIGHT)
+                < thresholds.SAME_SIZE * lower
             )
-        looks[best] = total.look if weight_gap < math.inf else 0
-        filled[best] += sizes[number]
+
+        if allowed.any():
+            best = int(np.where(allowed, odds, -np.inf).argmax())
+            groups[best].append(number)
+            totals[best] += own
+        else:
+            best = len(groups)
+            groups.append([number])
+            totals.append(own)
+        total = totals[best]
+        if rules.calibration:
+            lifts[best] = posteriors(rules.calibration, total.windows, total.scores, log_priors) / np.exp(
+                log_priors
+            )
+        directions[best], looks[best], windows[best] = unit_length(total.embedding), total.look, total.windows
+        sizes[best] += text.size
+        heights[best] += (text.height - heights[best]) * text.size / sizes[best]
     return groups
+
+
+def weight_gap(windows: Floats, height: Floats) -> Floats:
+    """The least difference that is not noise. Short texts are judged roughly, and small ones look heavier."""
+    return np.asarray(
+        thresholds.WEIGHT_GAP + thresholds.WEIGHT_NOISE / np.sqrt(windows) + thresholds.WEIGHT_BLUR / height
+    )
+
+
+def _reliability(windows: Floats | int) -> Floats:
+    """The usual cosine between two texts of this length in one font."""
+    return np.asarray(windows / (windows + 1))

@@ -1,8 +1,9 @@
 """Naming a page's fonts: the small network groups the lines, and the large one names each group."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
-from functools import reduce
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from operator import add
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from fontid.model.traits import Content
 from fontid.naming import pieces, thresholds
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.evidence import Evidence
-from fontid.naming.grouping import GROUPING, group
+from fontid.naming.grouping import GROUPING, Rules, Text, group
 from fontid.naming.pieces import Piece
 from fontid.naming.ranking import Ranker, Ranking
 from fontid.naming.reading import first_windows, further_windows
@@ -45,13 +46,17 @@ class _Group:
 
     pieces: list[Piece]
     evidence: Evidence
-    size: int = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.size = sum(piece.evidence.windows for piece in self.pieces)
+    @property
+    def text(self) -> Text:
+        return Text(self.evidence, *self._extent)
 
-    def __add__(self, other: "_Group") -> "_Group":
-        return _Group(self.pieces + other.pieces, self.evidence + other.evidence)
+    @cached_property
+    def _extent(self) -> tuple[int, float]:
+        sizes, heights = np.array(
+            [(piece.evidence.windows, piece.line.place.height) for piece in self.pieces]
+        ).T
+        return int(sizes.sum()), float(heights @ sizes / sizes.sum())
 
 
 class Namer:
@@ -72,15 +77,11 @@ class Namer:
                     else pieces.by_windows(line, log_priors)
                 )
 
-        sizes = [piece.evidence.windows for piece in own]
         # A suspect must reach the large network, so it gets no benefit of the doubt here.
         numbers = group(
-            [piece.evidence for piece in own],
-            sizes,
+            [Text(piece.evidence, piece.evidence.windows, piece.line.place.height) for piece in own],
             log_priors,
-            GROUPING,
-            thresholds.WEIGHT_GAP,
-            familiarity=0,
+            Rules(GROUPING, thresholds.SMALL_LIKENESS, same_style=True, same_clarity=True),
         )
         groups = self._read(
             [[own[number] for number in members] for members in numbers] + [foreign] * bool(foreign)
@@ -98,7 +99,7 @@ class Namer:
 
     def _read_further(self, members: list[_Group], top: int) -> Ranking | None:
         """Read more of a family's largest group, and rank it again."""
-        main = max(members, key=lambda own: own.size)
+        main = max(members, key=lambda own: own.text.size * own.text.clarity**2)
         if not (windows := further_windows(main.pieces, self._large.input)):
             return None
         # More of the same text steadies the scores, but is no new evidence.
@@ -111,17 +112,19 @@ class Namer:
         """Join the groups that the large network takes for one design, and then across scripts."""
         ranker, catalogue = self._ranker, self._ranker.catalogue
         texts = [
-            Evidence(e.windows, e.embedding, catalogue.scores(e) * e.windows, e.traits)
-            for e in (g.evidence for g in groups)
-        ]
-        clusters = [
-            [groups[number] for number in numbers]
-            for numbers in group(
-                texts, [own.size for own in groups], catalogue.log_priors, ranker.calibration
+            own.text._replace(
+                evidence=replace(own.evidence, scores=catalogue.scores(own.evidence) * own.evidence.windows)
             )
+            for own in groups
+        ]
+        rules = Rules(ranker.calibration, thresholds.LARGE_LIKENESS, thresholds.FAMILIARITY)
+        clusters = [
+            [groups[number] for number in numbers] for numbers in group(texts, catalogue.log_priors, rules)
         ]
         by_design: dict[int, tuple[list[_Group], Ranking]] = {}
-        for place, members in enumerate(sorted(clusters, key=lambda own: -sum(part.size for part in own))):
+        for place, members in enumerate(
+            sorted(clusters, key=lambda own: -sum(part.text.size * part.text.clarity**2 for part in own))
+        ):
             ranking = ranker.rank(_pooled(members), top)
             if ranking.entries[0].probability < thresholds.SETTLED and place < thresholds.FURTHER_FAMILIES:
                 ranking = self._read_further(members, top) or ranking
@@ -141,13 +144,15 @@ class Namer:
         return families
 
     def _styles(self, members: list[_Group], ranking: Ranking, top: int) -> list[NamedText]:
-        texts, sizes = [own.evidence for own in members], [own.size for own in members]
-        by_style = defaultdict(list)
-        for numbers in group(texts, sizes, self._ranker.catalogue.log_priors, None, thresholds.WEIGHT_GAP):
-            joined = reduce(add, (members[number] for number in numbers))
-            by_style[self._ranker.style(ranking.entries[0].number, joined.evidence)].append(joined)
+        styles: dict[object, list[_Group]] = defaultdict(list)
+        for numbers in group(
+            [own.text for own in members], self._ranker.catalogue.log_priors, Rules(same_style=True)
+        ):
+            alike = [members[number] for number in numbers]
+            styles[self._ranker.style(ranking.entries[0].number, _pooled(alike))] += alike
         named = []
-        for style in (reduce(add, alike) for alike in by_style.values()):
+        for alike in styles.values():
+            style = _Group([piece for own in alike for piece in own.pieces], _pooled(alike))
             matches = self._ranker.matches(ranking, style.evidence, top)
             sure = matches[0].confidence >= thresholds.PROBABLY_RIGHT
             status: Status = "other-script" if ranking.script is None else "ok" if sure else "look-alikes"
@@ -159,10 +164,13 @@ class Namer:
 
 
 def _pooled(groups: list[_Group]) -> Evidence:
-    return reduce(add, (own.evidence for own in groups))
+    """Small print counts for little beside clear text."""
+    best = max(own.text.clarity for own in groups)
+    worth = (round(own.evidence.windows * (own.text.clarity / best) ** 2) for own in groups)
+    return reduce(add, (own.evidence.counted_as(windows) for own, windows in zip(groups, worth) if windows))
 
 
-def _outlines(members: list[Piece]) -> list[Quad]:
+def spans_of(members: Sequence[Piece]) -> list[tuple[TextLine, float, float]]:
     """In reading order, with neighbouring pieces of one line joined."""
     down = members[0].line.place.normal
     spans: list[tuple[TextLine, float, float]] = []
@@ -177,8 +185,12 @@ def _outlines(members: list[Piece]) -> list[Quad]:
         ):
             start = spans.pop()[1]
         spans.append((line, start, piece.end))
+    return spans
+
+
+def _outlines(members: list[Piece]) -> list[Quad]:
     return [
         outline
-        for line, start, end in spans
+        for line, start, end in spans_of(members)
         for outline in replace(line.place, height=_OUTLINE * line.place.height).outlines(start, end)
     ]

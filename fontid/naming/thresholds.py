@@ -13,10 +13,15 @@ UNIFORM_LINE = 0.75
 # Odds that must speak against one family before a line is parted. Words are parted readily, since each
 # suspect goes on to the large network.
 APART_IN_LINE, APART_AS_WORD = 7.0, 1.0
-# Differences in weight, and in the probability of italics, that make another style.
-WEIGHT_GAP, WEIGHT_GAP_IN_LINE, WEIGHT_GAP_AS_WORD, SLANT_GAP = 170, 260, 170, 0.7
+# The differences in weight that part a line, and in the probability of italics that make another style.
+WEIGHT_GAP_IN_LINE, WEIGHT_GAP_AS_WORD, SLANT_GAP = 260, 170, 0.7
+WEIGHT_GAP, WEIGHT_NOISE, WEIGHT_BLUR = 20, 100, 700
 # A page reuses its fonts, so the odds of joining a group rise with the log of its size, up to this.
 FAMILIARITY = 3.0
+CLEAR_HEIGHT, SAME_SIZE = 24, 1.6
+SMALL_LIKENESS, LARGE_LIKENESS, LIKENESS_NOISE = 0.7, 0.5, 0.35
+LIKENESS_ODDS, STYLE_ODDS = 5, 3
+SYNTHETIC = 200
 
 # Naming, by the large network, whose time goes with its windows.
 # It reads this many times the root of a group's windows, and at most the second number.
