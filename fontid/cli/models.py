@@ -41,9 +41,8 @@ def catalogue(
     require_train_extra(["charset_normalizer"])
     from fontid.training.catalogue.fill import fill
 
-    print(
-        f"The catalogue of {printable(model)} has {fill(store.locate(model).resolve(), fonts, more):,} families"
-    )
+    count = fill(store.locate(model).resolve(), fonts, more)
+    print(f"The catalogue of {printable(model)} has {count:,} families")
 
 
 @app.command()

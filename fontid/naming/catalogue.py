@@ -3,12 +3,12 @@
 import bisect
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers
+from fontid.arrays import Floats, Integers, largest
 from fontid.naming.evidence import Evidence
 from fontid.packs.family import Family, name_digest
 from fontid.packs.pack import Pack
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from fontid.model.manifest import Style
     from fontid.typefaces.alphabet import Alphabet
 
+# A row is for a whole family, and a predicted one is only a guess. So for this many of the best candidates,
+# the nearest reference has this share of the say.
+_COMPARED, _REFERENCES_SAY = 24, 0.35
+_REFERENCES_KEPT = 1024
 _SUGGESTIONS, _SPELLING_LIKENESS = 3, 0.6
 
 
@@ -39,6 +43,10 @@ class Candidates:
     def __iter__(self) -> Iterator[Family]:
         return map(self.__getitem__, range(len(self)))
 
+    def references(self, number: int) -> Floats:
+        pack, own = self.place(number)
+        return pack.references(pack.faces(own))
+
     def place(self, number: int) -> tuple[Pack, int]:
         """A candidate's pack, and its number there."""
         index = bisect.bisect(self._starts, number) - 1
@@ -53,14 +61,24 @@ class Catalogue:
         # The candidates from here on are the user's.
         self.built_in = sum(map(len, packs))
         self.log_priors: Floats = self._column("log_priors")
+        self.references = lru_cache(_REFERENCES_KEPT)(self.candidates.references)
         self.alternatives: dict[object, tuple[str, ...]] = {}
 
     def scores(self, evidence: Evidence) -> Floats:
-        """Every candidate's mean score per window."""
+        """Every candidate's mean score per window: by its row, and for the best few by references too."""
+        mean = evidence.embedding / evidence.windows
         if self.packs[0].rows is None:
-            further = self.cosines(evidence.embedding, self.packs[1:]) * self.scale
-            return np.asarray(np.concatenate([evidence.scores, further]) / evidence.windows)
-        return self.cosines(evidence.embedding * (self.scale / evidence.windows))
+            further = self.cosines(self.scale * mean, self.packs[1:])
+            scores = np.concatenate([evidence.scores / evidence.windows, further])
+        else:
+            scores = self.cosines(self.scale * mean)
+        best = largest(scores + self.log_priors / 2, _COMPARED)
+        nearness = self.nearness(best, mean)
+        if (compared := nearness > -1).any():
+            # The first keeps its score, so that the few stay on the scale of the rest.
+            gains = self.scale * nearness[compared] - scores[best[compared]]
+            scores[best[compared]] += _REFERENCES_SAY * (gains - gains[0])
+        return np.asarray(scores)
 
     def cosines(self, vector: Floats, packs: Sequence[Pack] | None = None) -> Floats:
         """Row by row, since a matrix product would wake BLAS's threads, which spin and slow the networks."""
@@ -74,10 +92,6 @@ class Catalogue:
     def row(self, number: int) -> Floats | None:
         pack, own = self.candidates.place(number)
         return None if pack.rows is None else pack.rows[own]
-
-    def references(self, number: int) -> Floats:
-        pack, own = self.candidates.place(number)
-        return pack.references(pack.faces(own))
 
     def nearness(self, numbers: Integers, embedding: Floats) -> Floats:
         """An embedding's cosine to the nearest reference of each of a few candidates."""

@@ -17,7 +17,7 @@ from fontid.terminal import notice, track
 
 # The ridge of the regression from references to rows, and the length of a predicted row. Trained rows have
 # length 1, but lean away from their neighbours, which a predicted row has not learned to do.
-_RIDGE, _PREDICTED_LENGTH = 0.3, 0.8
+_RIDGE, _PREDICTED_LENGTH = 0.3, 0.82
 
 
 class Draft(NamedTuple):

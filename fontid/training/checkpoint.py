@@ -8,7 +8,8 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load, save_file
+from safetensors.torch import load
+from safetensors.torch import save as serialised
 
 from fontid.errors import FontidError, ModelError, cause
 from fontid.model.manifest import Architecture
@@ -43,7 +44,7 @@ def save(
         raise FontidError("the weights are no longer finite; the last checkpoint is unchanged")
     with replacing(path) as draft:
         plain = {name: value.cpu().contiguous() for name, value in tensors.items()}
-        save_file(plain, draft, {"state": json.dumps(asdict(state))})
+        draft.write_bytes(serialised(plain, {"state": json.dumps(asdict(state))}))
 
 
 def read_state(path: Path) -> RunState:

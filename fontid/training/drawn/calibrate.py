@@ -84,9 +84,10 @@ def _texts(network: Network, maker: WindowMaker, subjects: torch.Tensor) -> Iter
 
 
 def _fit_trust(texts: list[Evidence], labels: Integers, catalogue: Catalogue) -> Calibration:
-    rivals = np.array([np.argsort(-text.scores)[:_RIVALS] for text in texts])
+    all_scores = np.array(list(map(catalogue.scores, texts)))
+    rivals = np.argsort(-all_scores)[:, :_RIVALS]
     windows = np.array([[text.windows] for text in texts])
-    scores = np.array([text.scores[best] for text, best in zip(texts, rivals)]) / windows
+    scores = np.take_along_axis(all_scores, rivals, 1)
     right = catalogue.designs[rivals] == catalogue.designs[labels][:, None]
 
     def surprise(calibration: Calibration) -> float:
