@@ -5,7 +5,7 @@ import random
 
 import pytest
 from drawing import DEJAVU, HAND, PROSE, SANS, SANS_BOLD, SANS_ITALIC, SERIF, UNKNOWN, line, write
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
 
 import fontid
 from fontid.model.store import model_folder
@@ -143,3 +143,59 @@ def test_every_class_has_a_picture_and_the_model_keeps_to_its_size(identifier):
         assert drawn.getextrema()[0] < 200, entry.id
     sizes = [path.stat().st_size for path in model_folder("default").iterdir()]
     assert sum(sizes) < 90e6 and max(sizes) < 16 * 2**20
+
+
+def pictured(identifier, family, text=None, script="Latin", weight=400):
+    """A picture of the letters that the catalogue holds."""
+    return ImageOps.expand(identifier.specimen(fontid.Match(family, weight, False, 1), text, script), 30, 255)
+
+
+def test_the_catalogue_has_five_thousand_families(identifier):
+    assert len({entry.family for entry in identifier.engine.catalogue.candidates}) > 5000
+
+
+@pytest.mark.parametrize(
+    ("drawn", "script", "named"),
+    [
+        ("Cooper Black", "Latin", "Cooper Black"),
+        ("Bank Gothic", "Latin", "Bank Gothic"),
+        ("Microsoft YaHei", "Chinese", "Microsoft YaHei"),
+        ("Malgun Gothic", "Korean", "Malgun Gothic"),
+        ("C059", "Latin", "Century Schoolbook"),
+        ("QTFrank", "Latin", "Franklin Gothic"),
+        ("QTKorrin", "Latin", "Korinna"),
+        ("Ramabhadra", "Latin", "Arimo"),
+        ("Source Sans 3", "Latin", "Source Sans 3"),
+        ("DejaVu Sans Mono", "Latin", "DejaVu Sans Mono"),
+    ],
+)
+def test_a_design_goes_by_the_name_that_people_know(identifier, drawn, script, named):
+    image = pictured(identifier, drawn, PROSE[0] if script == "Latin" else None, script)
+    best = identifier.identify(image)[0].fonts[0].matches[0]
+    assert best.family == named and drawn in (best.family, *best.twins)
+    if best.commercial and drawn != named:
+        assert best.free_alternatives[0] == drawn
+
+
+def test_free_alternatives_are_open_and_keep_the_script_and_the_weight(identifier):
+    catalogue = identifier.engine.catalogue
+
+    def heaviest(family):
+        return max(catalogue.strokes(catalogue.named(family)[0]).values())
+
+    for family in ("Cooper Black", "Showcard Gothic", "Arial Black", "Goudy Stout", "Wide Latin"):
+        assert all(heaviest(own.family) > 0.75 * heaviest(family) for own in identifier.similar(family, 3))
+    best = identifier.identify(pictured(identifier, "SimSun", script="Chinese"))[0].fonts[0].matches
+    alternatives = [name for match in best for name in match.free_alternatives]
+    records = [[catalogue.candidates[number] for number in catalogue.named(name)] for name in alternatives]
+    assert alternatives and all(
+        any((r.script, r.terms) == ("Chinese", "open") for r in own) for own in records
+    )
+
+
+def test_a_family_in_two_scripts_has_as_many_matches_as_are_asked_for(identifier):
+    image = Image.new("L", (950, 230), "white")
+    write(image, RUSSIAN, SANS, 40, (30, 30))
+    write(image, PROSE[0], SANS, 40, (30, 130))
+    [font] = identifier.identify(image, top=30)[0].fonts
+    assert len({match.family for match in font.matches}) == 30
