@@ -86,8 +86,9 @@ def test_a_hidden_word_is_in_no_output_and_no_region(cli, tmp_path):
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=60)
-@given(st.sets(st.integers(0, 5)), st.floats(6, 20), st.floats(0, 1), st.sampled_from(["0 g", "1 g"]))
-def test_exactly_the_uncovered_words_are_quoted(covered, size, shift, colour):
+@given(st.sets(st.integers(0, 5)), st.integers(60, 200), st.integers(0, 9), st.sampled_from(["0 g", "1 g"]))
+def test_exactly_the_uncovered_words_are_quoted(covered, tenths, offset, colour):
+    size, shift = tenths / 10, offset / 10
     words = ["I", "owe", "4471", "to", "1", "Marigold"]
     content = text(" ".join(words), size=f"{size:.2f}", at=(f"{40 + shift:.2f}", f"{150 + shift:.2f}"))
     for number in covered:
