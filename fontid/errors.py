@@ -23,6 +23,7 @@ class ExitCode(IntEnum):
     OK = 0
     BAD_INPUT = 1
     USAGE = 2
+    OTHER_FONT = 3
     INTERRUPTED = 130
 
 
@@ -42,6 +43,10 @@ class InputError(FontidError):
 
 class ModelError(FontidError):
     """A model is missing or damaged."""
+
+
+class WorkerError(FontidError):
+    """The processes or the cluster that should read the pages cannot."""
 
 
 class UsageError(FontidError):

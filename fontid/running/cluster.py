@@ -1,0 +1,52 @@
+"""A Dask cluster as an executor."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from functools import lru_cache
+
+from fontid.errors import UsageError, WorkerError, cause
+from fontid.running.processes import InProcesses
+
+_SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER = 10, 30
+# Workers come and go, so they are counted again this often.
+_SECONDS_BETWEEN_COUNTS = 5
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    """Yield the executor, and a function that counts its threads.
+
+    Each thread reads its pages in a child process. A crash then costs Dask no worker, and a worker of many
+    threads uses as many cores.
+    """
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError("a scheduler needs Dask: pip install 'fontid[cluster]'") from None
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"the scheduler {address!r} cannot be used: {cause(error)}") from error
+    except OSError as error:
+        raise WorkerError(f"no Dask scheduler answers at {address}") from error
+
+    @lru_cache(maxsize=1)
+    def threads(_period: float) -> int:
+        try:
+            return max(sum(client.nthreads().values()), 1)
+        except Exception as error:  # Dask raises many kinds
+            raise WorkerError(f"the scheduler at {address} has stopped answering") from error
+
+    try:
+        try:
+            client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+        except TimeoutError:
+            raise WorkerError(
+                f"the scheduler has no workers: start one with `dask worker {address}`"
+            ) from None
+        executor = InProcesses(client.get_executor(pure=False))
+        yield executor, lambda: threads(time.monotonic() // _SECONDS_BETWEEN_COUNTS)
+    finally:
+        client.close()
