@@ -20,6 +20,8 @@ class Options:
     words: bool = False
     measure: bool = False
     only: Only | None = None
+    # Families, as the catalogue spells them, that all the text should be in.
+    expect: tuple[str, ...] = ()
     # Reading the samples takes a fifth of a page's time, which output that does not show them can save.
     samples: bool = True
     pictures: bool = False

@@ -1,13 +1,16 @@
 """What identification returns. The fields are those of the JSON Lines output."""
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, Literal, NamedTuple
 
-from fontid.errors import ErrorCode
+from fontid.errors import ErrorCode, UsageError, cause
 
 Status = Literal["ok", "look-alikes", "other-script"]
 Source = Literal["pixels", "pdf"]
+Verdict = Literal["expected", "other", "unjudged"]
 
 _WEIGHT_NAMES = ("Thin", "ExtraLight", "Light", "Regular", "Medium", "SemiBold", "Bold", "ExtraBold", "Black")
 
@@ -15,6 +18,13 @@ _WEIGHT_NAMES = ("Thin", "ExtraLight", "Light", "Regular", "Medium", "SemiBold",
 def style_name(weight: int | None, italic: bool | None) -> str:
     name = _WEIGHT_NAMES[weight // 100 - 1] if weight else ""
     return f"{name} Italic".removeprefix("Regular").strip() if italic else name
+
+
+class NamedBytes(NamedTuple):
+    """A file's content, with the name that its results are to carry."""
+
+    name: str
+    data: bytes
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,8 @@ class Region:
     colour: str | None = None
     # Its two ends.
     baseline: tuple[tuple[float, float], ...] | None = None
+    # Whether it is in a family that was expected, if any was.
+    verdict: Verdict | None = None
 
     @property
     def area(self) -> float:
@@ -82,16 +94,20 @@ class Font:
     # declarations that set that line again.
     spacing: float | None = None
     css: str | None = None
+    # Where the words of `sample` stand, with their own measures. It is part of one of the regions.
+    sample_region: Region | None = None
+    # That of its regions, or "unjudged" if all of them are.
+    verdict: Verdict | None = None
 
     @property
     def main_region(self) -> Region:
-        """The region that stands for the font's size and colour: the largest that was measured."""
-        return max(self.regions, key=lambda region: (region.size is not None, region.area))
+        """The region that stands for the font's size and colour: its sample's, or its largest."""
+        return self.sample_region or max(self.regions, key=lambda own: (own.size is not None, own.area))
 
 
 @dataclass(frozen=True)
 class Page:
-    # None for an image that was passed in memory.
+    # None for an image that was passed in memory without a name.
     file: str | None
     page: int
     error: str | None = None
@@ -112,6 +128,88 @@ class Page:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Page":
+        """Read a JSON Lines record of any release: fields that this one lacks are left out."""
+        try:
+            fonts = tuple(
+                Font(
+                    **_known(Font, font)
+                    | {
+                        "regions": tuple(Region(**_known(Region, region)) for region in font["regions"]),
+                        "matches": tuple(Match(**_known(Match, match)) for match in font["matches"]),
+                        "sample_region": (own := font.get("sample_region")) and Region(**_known(Region, own)),
+                    }
+                )
+                for font in record.get("fonts", ())
+            )
+            return cls(**_known(cls, record) | {"fonts": fonts})
+        except (AttributeError, KeyError, TypeError) as error:
+            raise UsageError(f"not the record of a page: {cause(error)}") from error
+
+    def unmeasured(self) -> "Page":
+        fonts = (
+            replace(
+                font,
+                regions=tuple(Region(own.box, verdict=own.verdict) for own in font.regions),
+                spacing=None,
+                css=None,
+                sample_region=None,
+            )
+            for font in self.fonts
+        )
+        return replace(self, fonts=tuple(fonts))
+
+
+def _known(kind: type, record: Mapping[str, Any]) -> dict[str, Any]:
+    return {own.name: _frozen(record[own.name]) for own in fields(kind) if own.name in record}
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+class Tally(NamedTuple):
+    """What a summary counts of one page."""
+
+    failed: int
+    without_text: int
+    other_fonts: int
+    unjudged_lines: int
+
+    @classmethod
+    def of(cls, page: Page) -> "Tally":
+        return cls(
+            int(bool(page.error)),
+            int(not (page.error or page.fonts)),
+            sum(font.verdict == "other" for font in page.fonts),
+            sum(region.verdict == "unjudged" for font in page.fonts for region in font.regions),
+        )
+
+
+@dataclass
+class Summary:
+    """A run's totals so far."""
+
+    # With those that were kept from an earlier run, which the counts that follow include too.
+    pages: int = 0
+    kept: int = 0
+    failed: int = 0
+    without_text: int = 0
+    # Where families were expected.
+    other_fonts: int = 0
+    unjudged_lines: int = 0
+    # Files that were not read, by kind, such as "SVG".
+    passed_over: Counter[str] = field(default_factory=Counter)
+
+    def add(self, page: Tally, kept: bool = False) -> None:
+        self.pages += 1
+        self.kept += kept
+        self.failed += page.failed
+        self.without_text += page.without_text
+        self.other_fonts += page.other_fonts
+        self.unjudged_lines += page.unjudged_lines
 
 
 @dataclass(frozen=True)
