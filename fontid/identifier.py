@@ -1,26 +1,57 @@
 """The Python API."""
 
-import io
-import itertools
 import os
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal, TypedDict, Unpack
 
-import numpy as np
 from PIL import Image
 
-from fontid.arrays import Pixels
-from fontid.cores import core_count
-from fontid.decoding.inputs import Input, PageSource, page_sources
+from fontid.checking import expected_families
+from fontid.decoding.inputs import Input, PageSource, is_one_input
 from fontid.decoding.raster import Box
 from fontid.engine import Engine
-from fontid.errors import InputError, UsageError
+from fontid.errors import UsageError
 from fontid.naming.similar import similar_to
 from fontid.options import Only, Options, checked_options
-from fontid.pipeline import Pipeline
-from fontid.results import Alternative, Match, Page
+from fontid.output.destinations import check_destinations, chosen_format
+from fontid.output.drafts import is_stream
+from fontid.output.records import layout_for
+from fontid.results import Alternative, Match, Page, Summary
+from fontid.running.reading import Answer
+from fontid.running.run import Run, in_threads
+from fontid.running.selection import Selection
+from fontid.running.workers import Workers
+
+
+class Keywords(TypedDict, total=False):
+    """What every call that identifies takes by name. All but `executor` are options of the command too."""
+
+    measure: bool
+    only: Only | None
+    expect: str | Iterable[str] | None
+    pages: str | Iterable[int] | None
+    jobs: int | None
+    executor: Executor | None
+    scheduler: str | None
+
+
+class Stream(Iterator[Page]):
+    """Pages in input order, with the `summary` of those so far."""
+
+    def __init__(self, answers: Generator[tuple[PageSource, Answer], None, None], summary: Summary) -> None:
+        self._answers, self.summary = answers, summary
+
+    def __next__(self) -> Page:
+        _, (page, _) = next(self._answers)
+        return page
+
+    def close(self) -> None:
+        """Stop before the end, and let the workers go."""
+        self._answers.close()
 
 
 class Identifier:
@@ -35,12 +66,10 @@ class Identifier:
         top: int = 5,
         box: Box | None = None,
         words: bool = False,
-        *,
-        measure: bool = False,
-        only: Only | None = None,
+        **more: Unpack[Keywords],
     ) -> list[Page]:
         """Return a result for each page of an image, a PDF or a folder. `box` is (x, y, width, height)."""
-        return list(self.stream([source], top, box, words, measure=measure, only=only))
+        return list(self.stream([source], top, box, words, **more))
 
     def stream(
         self,
@@ -48,24 +77,42 @@ class Identifier:
         top: int = 5,
         box: Box | None = None,
         words: bool = False,
-        *,
-        measure: bool = False,
-        only: Only | None = None,
-    ) -> Iterator[Page]:
+        **more: Unpack[Keywords],
+    ) -> Stream:
         """Yield results in input order as they are ready, holding only a few pages in memory."""
-        # An open file would pass for a list of its lines.
-        if isinstance(sources, io.IOBase):
-            raise UsageError("expected a path or bytes, not an open file: pass what its read() returns")
-        if isinstance(sources, str | bytes | os.PathLike | Image.Image | np.ndarray) or not isinstance(
-            sources, Iterable
+        run, options = self.plan(sources, top, box, words, more)
+        return Stream(run.answers(options), run.summary)
+
+    def save(
+        self,
+        sources: Iterable[Input] | Input,
+        output: str | os.PathLike[str],
+        top: int = 5,
+        box: Box | None = None,
+        words: bool = False,
+        *,
+        resume: bool = False,
+        rows: Literal["match", "page"] | None = None,
+        **more: Unpack[Keywords],
+    ) -> Summary:
+        """Write the results to a .jsonl or .csv file. With `resume`, read only what it lacks."""
+        if not isinstance(output, str | os.PathLike) or rows not in (None, "match", "page"):
+            raise UsageError("output must be a path, and rows 'match' or 'page'")
+        path = Path(output)
+        if (format := chosen_format(None, path, rows)) == "table" or is_stream(path):
+            raise UsageError(f"results are saved to a .jsonl or .csv file, not to {path}")
+        named = [sources] if is_one_input(sources) else sources if isinstance(sources, list | tuple) else []
+        paths = [os.fspath(source) for source in named if isinstance(source, str | os.PathLike)]
+        check_destinations(paths if len(paths) == len(named) else [], path)
+        layout = layout_for(format, rows)
+        run, options = self.plan(sources, top, box, words, more, [path])
+        with (
+            run.result_file(path, layout, options, resume) as results,
+            closing(run.answers(replace(options, samples=layout.shows_samples))) as answers,
         ):
-            sources = [sources]
-        return (
-            page
-            for page, _ in self.answers(
-                page_sources(sources), checked_options(top, box, words, measure, only)
-            )
-        )
+            for source, (page, _) in answers:
+                results.write(source, page)
+        return run.summary
 
     def similar(self, family: str, top: int = 5, script: str | None = None) -> list[Alternative]:
         """Return the open families that are closest to a family in a script: by default, its main one."""
@@ -80,40 +127,29 @@ class Identifier:
         ink = self.engine.showcase.draw(match.family, (match.weight or 400, bool(match.italic)), text, script)
         return None if ink is None else Image.fromarray(255 - ink)
 
-    def answers(
-        self, sources: Iterable[PageSource], options: Options
-    ) -> Iterator[tuple[Page, Pixels | None]]:
+    def plan(
+        self,
+        sources: Iterable[Input] | Input,
+        top: int,
+        box: Box | None,
+        words: bool,
+        more: Keywords,
+        outputs: Iterable[Path] = (),
+    ) -> tuple[Run, Options]:
+        """Check a call's arguments, before any work."""
+        if unknown := more.keys() - Keywords.__annotations__.keys():
+            raise UsageError(f"there is no option {min(unknown)!r}")
+        options = checked_options(top, box, words, more.get("measure"), more.get("only"))
+        if (expect := more.get("expect")) is not None:
+            options = replace(options, expect=expected_families(self.engine.catalogue, expect))
+        if options.expect and options.only:
+            raise UsageError("expect must weigh every family, so it cannot go with only")
+        workers = Workers(more.get("jobs"), more.get("executor"), more.get("scheduler"))
+        return Run(self.engine, sources, Selection.of(more.get("pages")), workers, outputs), options
+
+    def answers(self, sources: Iterable[PageSource], options: Options) -> Iterator[Answer]:
         """Yield each page's result, with its picture if the options ask for one."""
-        sources = iter(sources)
-        first = deque(itertools.islice(sources, 2))
-        if len(first) == 1:
-            yield self._answer(self.engine.pipeline(), first.pop(), options)
-            return
-
-        workers, pipeline = core_count(), self.engine.pipeline(threads=1)
-        pending: deque[Future[tuple[Page, Pixels | None]]] = deque()
-        pool = ThreadPoolExecutor(workers)
-        try:
-            for source in itertools.chain((first.popleft() for _ in range(len(first))), sources):
-                pending.append(pool.submit(self._answer, pipeline, source, options))
-                # Enough are queued for the other cores to get past a slow page.
-                while len(pending) > 4 * workers or (pending and pending[0].done()):
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def _answer(self, pipeline: Pipeline, source: PageSource, options: Options) -> tuple[Page, Pixels | None]:
-        try:
-            raster = source.decode(options.pictures)
-            fonts, warnings = pipeline.fonts(raster, options)
-        except InputError as error:
-            return Page(source.file, source.number, str(error), error_code=error.code), None
-        page = Page(
-            source.file, source.number, None, *raster.size, fonts, warnings + self.engine.warnings, raster.dpi
-        )
-        return page, raster.picture if options.pictures else None
+        return (answer for _, answer in in_threads(self.engine, sources, options))
 
 
 def identify(
@@ -122,9 +158,7 @@ def identify(
     box: Box | None = None,
     model: str | Path | None = None,
     words: bool = False,
-    *,
-    measure: bool = False,
-    only: Only | None = None,
+    **more: Unpack[Keywords],
 ) -> list[Page]:
     """Return a result for each page of an image, a PDF or a folder. For many calls, keep an `Identifier`."""
-    return Identifier(model).identify(source, top, box, words, measure=measure, only=only)
+    return Identifier(model).identify(source, top, box, words, **more)

@@ -1,6 +1,7 @@
 """The Python API inside somebody else's program."""
 
 import io
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from drawing import line
 from PIL import Image
 
 import fontid
+from fontid.pipeline import Pipeline
 
 ARRAYS = {
     "float": lambda rgb: rgb / 255,
@@ -48,9 +50,42 @@ def test_stream_takes_one_source_as_well_as_many(identifier, tmp_path, monkeypat
         assert [len(page.fonts) for page in identifier.stream(source)] == [1]
 
 
-def test_an_open_file_is_not_taken_for_its_lines(identifier):
-    with pytest.raises(fontid.FontidError, match="open file"):
-        identifier.stream(io.BytesIO(b"one\ntwo"))
+def test_open_files_and_named_bytes_carry_their_names(identifier, tmp_path):
+    line().save(path := tmp_path / "a.png")
+    line().save(just_written := io.BytesIO(), "PNG")
+    with path.open("rb") as file:
+        sources = (file, just_written, fontid.NamedBytes("upload 7", path.read_bytes()))
+        pages = [page for source in sources for page in identifier.stream(source)]
+        assert not file.closed
+    assert [(page.file, len(page.fonts)) for page in pages] == [(str(path), 1), (None, 1), ("upload 7", 1)]
+    with path.open() as text, pytest.raises(fontid.FontidError, match="'rb'"):
+        identifier.identify(text)
+
+
+def test_a_page_comes_back_from_its_record(identifier):
+    for page in identifier.stream([line(), b"no image"], measure=True, expect="Roboto"):
+        record = json.loads(json.dumps(page.to_dict()))
+        assert fontid.Page.from_dict(record | {"from a later release": 1}) == page
+    with pytest.raises(fontid.FontidError, match="not the record"):
+        fontid.Page.from_dict({"fonts": [{}]})
+
+
+def test_errors_have_codes(identifier, tmp_path):
+    line().save(picture := io.BytesIO(), "PNG")
+    sources = [tmp_path / "none.png", b"", b"words", picture.getvalue()[:900], line()]
+    codes = [page.error_code for page in identifier.stream(sources)]
+    assert codes == ["not-found", "empty", "unsupported", "damaged", None]
+
+
+def test_a_fault_of_ours_costs_one_page(identifier, monkeypatch):
+    monkeypatch.setattr(Pipeline, "fonts", lambda *_: 1 / 0)
+    [page] = identifier.identify(line())
+    assert page.error_code == "internal" and "ZeroDivisionError at test_api.py" in page.error
+
+
+def test_the_package_has_its_version_and_its_names(cli):
+    assert cli("--version").out == f"fontid {fontid.__version__}\n"
+    assert all(getattr(fontid, name) and name in dir(fontid) for name in fontid.__all__)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +105,8 @@ def test_numpy_numbers_are_numbers(identifier):
     "options",
     [{"top": top} for top in (0, "3", 2.5, None)]
     + [{"box": box} for box in ((0, 0, 0, 5), "1,2,3,4", 7, (1, 2, 3), (0, 0, np.nan, 5), np.zeros((4, 2)))]
-    + [{"model": "missing"}, {"model": 3}, {"source": None}, {"source": ""}],
+    + [{"model": "missing"}, {"model": 3}, {"source": None}, {"source": ""}]
+    + [{"jobs": 0}, {"executor": 2}, {"only": "all"}, {"expect": 3}, {"pages": [0]}, {"pgaes": 1}],
 )
 def test_wrong_arguments_raise_our_error(options):
     with pytest.raises(fontid.FontidError):

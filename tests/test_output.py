@@ -129,7 +129,7 @@ def test_a_picture_comes_from_standard_input(poster):
     assert subprocess.check_output(command, input=poster.read_bytes()).startswith(b"-: 2 fonts")
 
 
-@pytest.mark.parametrize("name", ["out.json", "out.XLSX", "out.html"])
+@pytest.mark.parametrize("name", ["out.json", "out.XLSX", "out.html", "x.hocr", "out.epub"])
 def test_a_format_that_fontid_does_not_write_is_refused(cli, poster, name):
     cli("identify", poster, "--output", poster.with_name(name)).assert_one_line_error("cannot write", code=2)
     assert not poster.with_name(name).exists()
@@ -140,7 +140,7 @@ def test_missing_and_empty_inputs(cli, tmp_path):
     cli("identify", tmp_path).assert_one_line_error("no images or PDFs")
 
 
-@pytest.mark.parametrize("name", ["model.json", "network.int8.onnx", "judge.int8.onnx", "references.npz"])
+@pytest.mark.parametrize("name", ["model.json", "network.int8.onnx", "judge.int8.onnx", "classes-1.fontpack"])
 def test_a_damaged_model_gets_one_line(cli, poster, tmp_path, name):
     model = shutil.copytree(model_folder("default"), tmp_path / "model")
     (model / name).write_bytes((model / name).read_bytes()[:20])

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from fontid import __version__
 from fontid.cli import fonts, identify, models, serve, train
 from fontid.errors import ExitCode, FontidError, cause
 from fontid.signals import stop_as_on_ctrl_c
@@ -34,9 +35,7 @@ app.add_typer(fonts.app, name="fonts")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print("fontid", version("fontid"))
+        print("fontid", __version__)
         raise typer.Exit
 
 

@@ -7,14 +7,6 @@ import typer
 from typer import Argument, Option
 
 from fontid.cli.options import BoxOption, ModelOption, parse_box
-from fontid.errors import ExitCode, UsageError
-
-_SUFFIX_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
-# A file with one of these names would be opened by a program that cannot read what fontid writes.
-_FOREIGN_SUFFIXES = (
-    ".json .xlsx .xls .xlsm .ods .numbers .tsv .html .htm .xml .yaml .yml .docx .doc .odt .rtf .parquet "
-    ".sqlite .db .zip .gz"
-)
 
 
 def identify(
@@ -47,27 +39,25 @@ def identify(
     rows: Annotated[
         Literal["match", "page"] | None, Option(help="What a row of the CSV is.  [default: match]")
     ] = None,
+    expect: Annotated[
+        list[str] | None,
+        Option(metavar="FAMILY", help="List text in any other family, and exit with 3. May be repeated."),
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on from --output: read only what is new, changed or failed.")
+    ] = False,
+    pages: Annotated[str | None, Option(metavar="1-3,7", help="Read only these pages of each file.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, metavar="N", help="Use N processes.  [default: one a core, in a large run]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Read the pages on this Dask cluster.")
+    ] = None,
 ) -> None:
     """Name the fonts in images, PDFs and folders of them."""
-    area, chosen = parse_box(box), _format(format, output, rows)
+    area = parse_box(box)
     from fontid.cli.batch import Request, run
+    from fontid.identifier import Keywords
 
-    if not run(
-        Request(paths, top, chosen, output, report, model, area, words, measure, only, rows == "page")
-    ):
-        raise typer.Exit(ExitCode.BAD_INPUT)
-
-
-def _format(given: str | None, output: Path | None, rows: str | None) -> str:
-    suffix = output.suffix.lower() if output else ""
-    if suffix in _FOREIGN_SUFFIXES.split() and (suffix, given) != (".json", "jsonl"):
-        hint = (
-            "--report writes HTML"
-            if suffix.startswith(".htm")
-            else "name it .csv for a spreadsheet, or .jsonl for a program"
-        )
-        raise UsageError(f"--output cannot write {suffix} files: {hint}")
-    chosen = given or _SUFFIX_FORMATS.get(suffix) or ("csv" if rows else "table")
-    if rows == "page" and chosen != "csv":
-        raise UsageError(f"--rows page is for CSV, not for the {chosen} format")
-    return chosen
+    more = Keywords(measure=measure, only=only, expect=expect, pages=pages, jobs=jobs, scheduler=scheduler)
+    raise typer.Exit(run(Request(paths, top, format, rows, output, report, resume, model, area, words, more)))
