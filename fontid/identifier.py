@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from PIL import Image
 
@@ -25,6 +25,9 @@ from fontid.running.reading import Answer
 from fontid.running.run import Run, in_threads
 from fontid.running.selection import Selection
 from fontid.running.workers import Workers
+
+if TYPE_CHECKING:
+    from fontid.ocr.annotation import Annotation
 
 
 class Keywords(TypedDict, total=False):
@@ -113,6 +116,14 @@ class Identifier:
             for source, (page, _) in answers:
                 results.write(source, page)
         return run.summary
+
+    def annotate(
+        self, source: Input, hocr: str | os.PathLike[str] | bytes, pages: str | Iterable[int] | None = None
+    ) -> "Annotation":
+        """Give each word of an image's hOCR its font. `pages` are those that the OCR read, if not all."""
+        from fontid.ocr.annotate import annotated
+
+        return annotated(self.engine, source, hocr, Selection.of(pages))
 
     def similar(self, family: str, top: int = 5, script: str | None = None) -> list[Alternative]:
         """Return the open families that are closest to a family in a script: by default, its main one."""

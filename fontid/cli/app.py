@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from fontid import __version__
-from fontid.cli import fonts, identify, models, serve, train
+from fontid.cli import annotate, fonts, identify, models, serve, train
 from fontid.errors import ExitCode, FontidError, cause
 from fontid.signals import stop_as_on_ctrl_c
 from fontid.terminal import notice
@@ -26,6 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(identify.identify)
+app.command()(annotate.annotate)
 app.command()(serve.serve)
 app.command()(train.train)
 app.command()(train.evaluate)

@@ -41,6 +41,18 @@ def chosen_format(given: str | None, output: Path | None, rows: str | None) -> s
     return chosen
 
 
+def check_holds_hocr(output: Path | None) -> None:
+    suffix = output.suffix.lower() if output else ""
+    if suffix in {*_FOREIGN_SUFFIXES.split(), *_SUFFIX_FORMATS} - {
+        ".hocr",
+        ".html",
+        ".htm",
+        ".xhtml",
+        ".xml",
+    }:
+        raise UsageError(f"--output cannot write {suffix} files: name it .hocr")
+
+
 def check_destinations(paths: list[str], output: Path | None, report: Path | None = None) -> None:
     named = {"--output": output, "--report": report}
     destinations = {flag: path for flag, path in named.items() if path}

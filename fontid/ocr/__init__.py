@@ -1,0 +1,1 @@
+"""Giving the words of an OCR program's output their fonts."""

@@ -1,0 +1,74 @@
+"""Matching an hOCR file's pages and words with the fonts that were found."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fontid.arrays import Floats, Pixels
+from fontid.errors import InputError
+from fontid.ocr.fit import words_fit
+from fontid.ocr.hocr import OcrPage, Setting, Word
+from fontid.results import Page
+
+# Two renderings of a page differ in shape by their rounding alone.
+_SAME_SHAPE = 0.02
+# A word that lies outside every region, such as a lone figure, takes the font of one this many heights away.
+_REACH = 1.5
+_BOLD = 600
+_POINTS_PER_INCH = 72
+
+
+class Annotation(NamedTuple):
+    hocr: bytes
+    words: int
+    # Those near which no text was found. They are left as they were.
+    words_without_font: int
+
+
+def page_numbers(ocr_pages: list[OcrPage], available: list[int]) -> list[int]:
+    """Which of a file's pages each of the hOCR's is. Joined files number all of theirs 0."""
+    if len(ocr_pages) == len(available):
+        return available
+    numbers = [page.index + 1 for page in ocr_pages if page.index is not None]
+    if len(numbers) == len(ocr_pages) and numbers == sorted(set(numbers) & set(available)):
+        return numbers
+    raise InputError(
+        f"it is of another file: its pages number {len(ocr_pages)}, and the image's {len(available)}"
+    )
+
+
+def settings(ocr: OcrPage, page: Page, picture: Pixels) -> Iterator[tuple[Word, Setting]]:
+    """The OCR may have run at any resolution."""
+    size, origin = np.array([page.width, page.height]), np.array(ocr.bounds[:2])
+    extent = np.array(ocr.bounds[2:]) - origin
+    if extent.min() <= 0 or abs(np.diff(np.log(size / extent))[0]) > _SAME_SHAPE + 2 / extent.min():
+        raise InputError(
+            f"it is of another image: its page is {extent[0]} × {extent[1]}, "
+            f"and {page.label} is {page.width} × {page.height}"
+        )
+    shares = (np.array([word.bounds for word in ocr.words]).reshape(-1, 2, 2) - origin) / extent
+    if not words_fit(picture, ocr.words, (shares * picture.shape[1::-1]).reshape(-1, 4)):
+        raise InputError(f"it is of another image: its words are not where {page.label} has text")
+    regions = [(font.matches[0], region) for font in page.fonts for region in font.regions]
+    if not regions:
+        return
+    corners = np.array([region.box for _, region in regions], float)
+    # Where neither file knows the resolution, a pixel is a point, as on a screen.
+    dpi = page.dpi or (ocr.dpi and ocr.dpi * size[1] / extent[1]) or _POINTS_PER_INCH
+    for word, box in zip(ocr.words, shares * size):
+        distances, heights = _distances(box.mean(0), corners)
+        if distances[nearest := int(distances.argmin())] <= _REACH * heights[nearest]:
+            match, region = regions[nearest]
+            points = region.points or (region.size and region.size * _POINTS_PER_INCH / dpi)
+            bold = None if match.weight is None else match.weight >= _BOLD
+            yield word, Setting(match.family, points, bold, match.italic)
+
+
+def _distances(point: Floats, corners: Floats) -> tuple[Floats, Floats]:
+    """Return how far a point is from each region's middle line, and each region's height."""
+    start, end = corners[:, [0, 3]].mean(1), corners[:, [1, 2]].mean(1)
+    along = end - start
+    part = (((point - start) * along).sum(1) / (along**2).sum(1).clip(1)).clip(0, 1)
+    distances = np.linalg.norm(start + part[:, None] * along - point, axis=1)
+    return distances, np.linalg.norm(corners[:, 3] - corners[:, 0], axis=1)
