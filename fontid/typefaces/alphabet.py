@@ -80,6 +80,16 @@ class Alphabet:
         kerning = (self.kerning.get(a + b, 0) for a, b in itertools.pairwise([*characters, ""]))
         return side_by_side(Letter(own.bitmap, own.advance + kern) for own, kern in zip(letters, kerning))
 
+    def pens(self, text: str) -> list[tuple[Bitmap, float]]:
+        """Each character's letter, without any accent that is not stored, and where its pen stands."""
+        names = [own if own in self.letters else bare(own) for own in text]
+        placed, pen = [], 0.0
+        for name, following in itertools.pairwise([*names, ""]):
+            bitmap, advance = self.letters.get(name, Letter(BLANK, self.size / (4 if name == " " else 2)))
+            placed.append((bitmap, pen))
+            pen += advance + self.kerning.get(name + following, 0)
+        return placed
+
     def specimen(self) -> Pixels | None:
         """Our own words, as far as the letters spell them, and then whatever shapes there are."""
         text = ""
@@ -139,8 +149,13 @@ class Alphabet:
 
     def _nearest(self, character: str) -> str:
         """The character itself, or it without its accent, or in the other case, or nothing."""
-        bare = unicodedata.normalize("NFKD", character.translate(_PLAIN))[0]
-        return next((own for own in (character, bare, bare.swapcase()) if own in self.letters), "")
+        plain = bare(character)
+        return next((own for own in (character, plain, plain.swapcase()) if own in self.letters), "")
+
+
+def bare(character: str) -> str:
+    """Without its accent, or as a typewriter has it."""
+    return unicodedata.normalize("NFKD", character.translate(_PLAIN))[0]
 
 
 def side_by_side(letters: Iterable[Letter]) -> Pixels | None:

@@ -1,0 +1,1 @@
+"""Measuring named text: its size, spacing, colour and baseline."""

@@ -1,0 +1,97 @@
+"""Laying known words, in one face, over a line."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from fontid.arrays import Floats, Pixels
+from fontid.geometry import Line
+from fontid.measuring.cutout import close_look, glance
+from fontid.measuring.heights import fit_height, template
+from fontid.measuring.letters import Lettering
+from fontid.measuring.spacing import EM, Place, Spacing, find_letters, natural_places, spacing_of, width_scale
+
+# The share of the words' letters that the face must have, and of the line's ink that they must explain.
+_ENOUGH_LETTERS, _EXPLAINED = 0.6, 0.3
+# Heights tell the size to within this share of it, and these pixels, by which hinting moves them. The
+# letters' widths, which hinting leaves alone, tell it to within the third.
+_HEIGHT_DOUBT, _HINTING, _WIDTH_DOUBT = 0.01, 0.7, 0.012
+# A spacing that this much error in the size would explain is none, and the text's length then gives its size.
+_UNSPACED = 0.025
+# In ems: less spacing than this is noise, between letters and between words. Letters that were cut from
+# pictures have guessed bearings.
+_LEAST, _LEAST_PICTURED = Spacing(0.006, 0.04), Spacing(0.03, 0.12)
+# A space that is narrowed by more ems than this was misread, and is not on the page.
+_CLOSED = -0.15
+# In ems: a longer line is no sample.
+_LONGEST = 100
+
+
+class Fit(NamedTuple):
+    size: float
+    # None for a single letter.
+    spacing: Spacing | None
+    # On the page: the baseline's two ends, the first of them where the pen starts.
+    baseline: Floats
+    # The share of the line's ink that the letters explain.
+    quality: float
+
+
+def fit_words(
+    pixels: Pixels, place: Line, lettering: Lettering, text: str, size: float | None = None
+) -> Fit | None:
+    """None if the words are not those of the line, or the face is nothing like it. A given `size` is kept."""
+    alphabet = lettering.alphabet
+    places, letters = natural_places(alphabet, text), len(text.replace(" ", ""))
+    shapes = template(alphabet, text)
+    if not shapes or len(places) < _ENOUGH_LETTERS * letters:
+        return None
+    view = glance(pixels, place).without_rules()
+    guess, baseline = fit_height(view, [shapes], size)
+    is_given, size = bool(size), size or guess
+    if place.length > _LONGEST * size:
+        return None
+    near = close_look(pixels, place, size / EM).without_rules()
+    row = len(near.ink) / 2 + (baseline - len(view.ink) / 2) * view.down / near.down
+    columns, quality = find_letters(near.ink, row, places, alphabet.size)
+    if quality < _EXPLAINED * len(places) / letters:
+        return None
+
+    scale = 1.0 if is_given else _correction(near.ink, row, places, columns, lettering, size)
+    middles = columns / EM / scale
+    spacing = settled(spacing_of(places, middles), lettering)
+    pen = float(np.median(middles - _set_places(places, spacing))) * scale * EM
+    end = columns[-1] + places[-1].bitmap.coverage.shape[1] / 2 * EM / alphabet.size
+    return Fit(size * scale, spacing, near.on_page(np.array([pen, end]), np.array([row, row])), quality)
+
+
+def _correction(
+    ink: Floats, baseline: float, places: list[Place], columns: Floats, lettering: Lettering, size: float
+) -> float:
+    """What the letters' widths and places make of a size that was found from their heights."""
+    height_doubt = _HEIGHT_DOUBT + _HINTING / size
+    width_doubt = _WIDTH_DOUBT * (1 + lettering.pictured) * (1 + 3 / len(places))
+    inside = ink[max(round(baseline) - EM, 0) : round(baseline) + EM // 4]
+    wider = width_scale(inside, places, columns, lettering.alphabet.size, min(3 * height_doubt, 0.3)) - 1
+    scale = 1 + wider * height_doubt**2 / (height_doubt**2 + width_doubt**2)
+    steps = [b.middle - a.middle for a, b in pairwise(places) if b.number == a.number + 1]
+    if lettering.pictured or len(steps) < 3 or not (spacing := spacing_of(places, columns / EM / scale)):
+        return scale
+    unspaced = spacing.letters / float(np.mean(steps))
+    return scale * (1 + unspaced) if abs(unspaced) < _UNSPACED else scale
+
+
+def settled(spacing: Spacing | None, lettering: Lettering) -> Spacing | None:
+    least = _LEAST_PICTURED if lettering.pictured else _LEAST
+    if spacing and spacing.words < _CLOSED:
+        spacing = spacing._replace(words=0)
+    return spacing and Spacing(
+        *(round(own, 3) * (abs(own) >= limit) + 0.0 for own, limit in zip(spacing, least))
+    )
+
+
+def _set_places(places: list[Place], spacing: Spacing | None) -> Floats:
+    """The letters' middles, in ems, with the spacing added."""
+    letters, words = spacing or (0, 0)
+    return np.array([own.middle + letters * own.number + words * own.spaces for own in places])
