@@ -138,6 +138,15 @@ class Identifier:
         ink = self.engine.showcase.draw(match.family, (match.weight or 400, bool(match.italic)), text, script)
         return None if ink is None else Image.fromarray(255 - ink)
 
+    def specimen_notes(
+        self, match: Match, text: str | None = None, script: str | None = "Latin"
+    ) -> tuple[str, ...]:
+        """All in which that specimen is not the match in those words, such as "drawn in Regular"."""
+        drawn = self.engine.showcase.specimen(
+            match.family, (match.weight or 400, bool(match.italic)), text, script
+        )
+        return drawn.notes if drawn else ()
+
     def plan(
         self,
         sources: Iterable[Input] | Input,
