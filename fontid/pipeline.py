@@ -1,19 +1,23 @@
-"""The way one page takes: decode → locate lines → name fonts → present."""
+"""The way one page takes: decode → locate lines → name fonts → measure → present."""
 
-from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
 from fontid.arrays import Floats, Pixels
 from fontid.decoding.raster import Box, Raster
-from fontid.errors import InputError
+from fontid.errors import InputError, ModelError
+from fontid.measuring.letters import Letters
+from fontid.measuring.measurer import Measurer
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.declared import declared_fonts
-from fontid.naming.namer import NamedText
 from fontid.naming.renamed import Renamed
 from fontid.options import Options
+from fontid.presenting import Found, presented
 from fontid.reader import PixelReader
-from fontid.results import Font, Region
+from fontid.results import Font
 
 
 class Pipeline:
@@ -21,6 +25,8 @@ class Pipeline:
 
     def __init__(self, reader: PixelReader, catalogue: Catalogue) -> None:
         self.reader, self._catalogue = reader, catalogue
+        self._letters = Letters(catalogue)
+        self._measurer = Measurer(self._letters)
         self._renamed = Renamed(
             catalogue, lambda pixels, top: reader.read(pixels, Options(top, samples=False), [], persist=False)
         )
@@ -29,18 +35,18 @@ class Pipeline:
         """Return a page's fonts and its warnings."""
         warnings = list(raster.warnings)
         pixels, scale, origin = _searched(raster, options.box)
+        options = replace(options, samples=options.samples or options.measure)
         # Beside text that a PDF declares, pictures are seldom worth a desperate search.
         named = self.reader.read(pixels, options, warnings, persist=not raster.declared)
-        texts = [
-            text._replace(
-                outlines=[(corners + origin) * scale for corners in text.outlines],
-                area=text.area * scale.prod(),
-            )
-            for text in named
-        ]
-        return _presented(self._declared(raster, options, warnings) + texts, raster.size), tuple(warnings)
+        found = self._declared(raster, options, warnings)
+        for text in named:
+            measured = None
+            with _warning_of_damage(warnings):
+                measured = self._measurer.from_pixels(pixels, text) if options.measure else None
+            found.append(Found(text, measured, origin, scale))
+        return presented(found, raster), tuple(warnings)
 
-    def _declared(self, raster: Raster, options: Options, warnings: list[str]) -> list[NamedText]:
+    def _declared(self, raster: Raster, options: Options, warnings: list[str]) -> list[Found]:
         if not (raster.declared and raster.origin):
             return []
         document, number = raster.origin
@@ -51,7 +57,23 @@ class Pipeline:
             for face in renamed
         )
         named = declared_fonts(self._catalogue, [run for run in runs if run.face not in renamed])
-        return named + list(renamed.values())
+        found = []
+        for text in named + list(renamed.values()):
+            measured = None
+            with _warning_of_damage(warnings):
+                measured = self._measurer.from_pdf(runs, text) if options.measure else None
+            found.append(Found(text, measured))
+        return found
+
+
+@contextmanager
+def _warning_of_damage(warnings: list[str]) -> Iterator[None]:
+    """A font's name does not need its stored letters."""
+    try:
+        yield
+    except ModelError as error:
+        if (warning := f"Some text was not measured: {error}") not in warnings:
+            warnings.append(warning)
 
 
 def _searched(raster: Raster, box: Box | None) -> tuple[Pixels, Floats, Floats]:
@@ -67,32 +89,3 @@ def _searched(raster: Raster, box: Box | None) -> tuple[Pixels, Floats, Floats]:
     start = (boxes[:, :2].max(0) / scale).astype(int)
     end = np.ceil((boxes[:, :2] + boxes[:, 2:]).min(0) / scale).astype(int)
     return raster.pixels[start[1] : end[1], start[0] : end[0]], scale, start
-
-
-def _presented(texts: list[NamedText], size: tuple[int, int]) -> tuple[Font, ...]:
-    """Order the fonts by their family's area and then by their own, with unknown scripts last."""
-    family_areas: Counter[tuple[str, bool]] = Counter()
-
-    def family(text: NamedText) -> tuple[str, bool]:
-        return text.matches[0].family, text.script is None
-
-    for text in texts:
-        family_areas[family(text)] += round(text.area)
-    total = sum(text.area for text in texts) or 1
-    fonts = []
-    for text in sorted(
-        texts, key=lambda text: (text.script is None, -family_areas[family(text)], family(text), -text.area)
-    ):
-        boxes = np.array(text.outlines).round().clip(0, size).astype(int).tolist()
-        regions = tuple(Region(tuple(map(tuple, box))) for box in boxes)
-        fonts.append(
-            Font(
-                regions,
-                text.matches,
-                text.status,
-                text.script,
-                round(float(text.area / total), 4),
-                text.sample,
-            )
-        )
-    return tuple(fonts)

@@ -59,12 +59,13 @@ class ShownText:
         for run in sorted(named, key=lambda run: -run.length):
             font = run.ink._replace(colour=(0, 0, 0))
             if run not in parts:
-                text = ""
+                whole = run.declared()
                 if tried[font] < _QUOTED_RUNS and quoted[font] < _QUOTED_LETTERS:
                     tried[font] += 1
-                    text = max((part.text for part in self._parts(run, None)), key=len, default="")
-                    quoted[font] += len(text)
-                parts[run] = [run.declared(text)]
+                    quote = max(self._parts(run, None), key=lambda part: len(part.text), default=whole)
+                    whole = whole._replace(text=quote.text, edges=quote.edges)
+                    quoted[font] += len(quote.text)
+                parts[run] = [whole]
         return tuple(without_overprints([part for run in named for part in parts[run]]))
 
     def restore_covers(self, pixels: Pixels) -> None:
@@ -97,7 +98,9 @@ class ShownText:
             longest = max(
                 ([number for word in quote for number in word] for quote in quotes), key=len, default=[]
             )
-            parts.append(part.declared(letters.spelled(longest)))
+            places = (letters.corners[[] if letters.backwards else longest] / run.direction).real
+            edges = tuple(zip(places.min(1).tolist(), places.max(1).tolist()))
+            parts.append(part.declared(letters.spelled(longest))._replace(edges=edges))
         return parts
 
     def _judged(self, run: Run, letters: Letters, boxes: Floats) -> tuple[list[bool], list[bool]]:

@@ -29,6 +29,9 @@ class DeclaredRun(NamedTuple):
     slanted: bool = False
     # Words of it that the page shows whole. Given for a font's longest runs at least.
     text: str = ""
+    # Where the ink of each of their letters starts and ends, along the baseline's direction from the page's
+    # corner. Empty for text that runs from right to left.
+    edges: tuple[tuple[float, float], ...] = ()
 
 
 class Document(Protocol):

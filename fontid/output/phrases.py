@@ -36,6 +36,30 @@ def full_name(match: Match) -> str:
     return f"{match.family} {match.style}".strip()
 
 
+def setting(font: Font) -> str:
+    """As in "Poppins SemiBold, 48 px, spacing 0.08 em, #1b2a49"; empty if nothing was measured."""
+    own = font_measures(font)
+    return own and f"{full_name(font.matches[0])}, {own}"
+
+
+def font_measures(font: Font) -> str:
+    region = font.main_region
+    return measures(region.size, region.points, font.spacing, region.colour)
+
+
+def measures(size: float | None, points: float | None, spacing: float | None, colour: str | None) -> str:
+    parts = (
+        size and f"{size:.0f} px" + (f" ({points:.3g} pt)" if points else ""),
+        spacing and round(spacing, 2) and f"spacing {spacing:.2f} em",
+        colour,
+    )
+    return ", ".join(part for part in parts if isinstance(part, str))
+
+
+def share(part: float) -> str:
+    return "<1%" if part < 0.005 else f"{part:.0%}"
+
+
 def terms(match: Match) -> str:
     """A PDF may name a family that fontid knows nothing about."""
     return match.licence or ("commercial" if match.commercial and match.category else "")

@@ -39,7 +39,7 @@ class FontTables(Writer):
             self._console.print(Text.assemble("\n", (f"Font {number}", "bold cyan"), quote))
             place = f"{phrases.whereabouts(font, page)} · box {','.join(map(str, phrases.bounds(font)))}"
             self._console.print(place, style="dim")
-            if setting := _setting(font):
+            if setting := phrases.setting(font):
                 self._console.print(printable(setting))
             if font.status in phrases.STATUS_NOTES:
                 self._console.print(phrases.STATUS_NOTES[font.status], style="yellow")
@@ -156,18 +156,6 @@ class PageList(Writer):
                 ", or " + ", ".join(f"{printable(m.family)} {percent(m.confidence)}" for m in others), "dim"
             )
         return text
-
-
-def _setting(font: Font) -> str:
-    """As in "Poppins SemiBold, 48 px, spacing 0.08 em, #1b2a49"; empty if nothing was measured."""
-    region, measures = font.main_region, []
-    if region.size:
-        measures.append(f"{region.size:.0f} px" + (f" ({region.points:.3g} pt)" if region.points else ""))
-    if font.spacing and round(font.spacing, 2):
-        measures.append(f"spacing {font.spacing:.2f} em")
-    if region.colour:
-        measures.append(region.colour)
-    return ", ".join([phrases.full_name(font.matches[0]), *measures]) if measures else ""
 
 
 def _colour(match: Match) -> str:
