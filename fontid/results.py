@@ -4,13 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from fontid.errors import ErrorCode, UsageError, cause
 
 Status = Literal["ok", "look-alikes", "other-script"]
 Source = Literal["pixels", "pdf"]
 Verdict = Literal["expected", "other", "unjudged"]
+_Part = TypeVar("_Part", "Page", "Font", "Region", "Match")
 
 _WEIGHT_NAMES = ("Thin", "ExtraLight", "Light", "Regular", "Medium", "SemiBold", "Bold", "ExtraBold", "Black")
 
@@ -133,18 +134,7 @@ class Page:
     def from_dict(cls, record: Mapping[str, Any]) -> "Page":
         """Read a JSON Lines record of any release: fields that this one lacks are left out."""
         try:
-            fonts = tuple(
-                Font(
-                    **_known(Font, font)
-                    | {
-                        "regions": tuple(Region(**_known(Region, region)) for region in font["regions"]),
-                        "matches": tuple(Match(**_known(Match, match)) for match in font["matches"]),
-                        "sample_region": (own := font.get("sample_region")) and Region(**_known(Region, own)),
-                    }
-                )
-                for font in record.get("fonts", ())
-            )
-            return cls(**_known(cls, record) | {"fonts": fonts})
+            return _built(Page, record, fonts=tuple(map(_font, record.get("fonts", ()))))
         except (AttributeError, KeyError, TypeError) as error:
             raise UsageError(f"not the record of a page: {cause(error)}") from error
 
@@ -162,8 +152,21 @@ class Page:
         return replace(self, fonts=tuple(fonts))
 
 
-def _known(kind: type, record: Mapping[str, Any]) -> dict[str, Any]:
-    return {own.name: _frozen(record[own.name]) for own in fields(kind) if own.name in record}
+def _font(record: Mapping[str, Any]) -> Font:
+    sample = record.get("sample_region")
+    return _built(
+        Font,
+        record,
+        regions=tuple(_built(Region, region) for region in record["regions"]),
+        matches=tuple(_built(Match, match) for match in record["matches"]),
+        sample_region=sample and _built(Region, sample),
+    )
+
+
+def _built(kind: type[_Part], record: Mapping[str, Any], **nested: Any) -> _Part:
+    return kind(
+        **{own.name: _frozen(record[own.name]) for own in fields(kind) if own.name in record} | nested
+    )
 
 
 def _frozen(value: Any) -> Any:

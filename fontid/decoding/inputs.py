@@ -139,7 +139,7 @@ def input_files(path: Path, pass_over: Callable[[Path], None] = lambda _: None) 
 
 def is_one_input(item: object) -> bool:
     """Most inputs would pass for a list of their letters, lines or rows."""
-    kinds = str | bytes | bytearray | os.PathLike | NamedBytes | np.ndarray
+    kinds = (str, bytes, bytearray, os.PathLike, NamedBytes, np.ndarray)
     return isinstance(item, kinds) or hasattr(item, "read") or not isinstance(item, Iterable)
 
 

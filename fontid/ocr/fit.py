@@ -9,8 +9,8 @@ from fontid.ocr.hocr import Word
 # Below this confidence, a word may be a speck or part of a photograph.
 _SURE_WORD = 60
 _FEWEST_WORDS, _MOST_WORDS = 2, 200
-# Right boxes fit nine times in ten, and those of another page in the same layout about twice.
-_FITTING_SHARE = 0.5
+# On five scans, half to all of the right boxes fitted, and at most one in nine of the wrong.
+_FITTING_SHARE = 0.3
 # The least difference between ink and ground, in greys.
 _CONTRAST = 16
 # The space beside a word, in its heights, and the part of the word's own density of ink that it may have.

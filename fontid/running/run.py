@@ -1,6 +1,7 @@
 """One pass through the inputs."""
 
 import itertools
+import os
 from collections import deque
 from collections.abc import Collection, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -45,7 +46,9 @@ class Run:
         self.files_skipped = 0
         self._engine, self._selection, self._workers = engine, selection, workers
         # An iterator may be slow to give its next input, or may make each in memory.
-        self._inputs_are_held = isinstance(inputs, Collection)
+        self._inputs_are_paths = isinstance(inputs, Collection) and all(
+            isinstance(item, str | os.PathLike) for item in inputs
+        )
         own = [path.resolve() for path in outputs]
         self._documents = documents(inputs, partial(_pass_over, self.summary, own))
         self._ahead: deque[Document] = deque()
@@ -82,7 +85,7 @@ class Run:
         engine, results = self._engine.portable(), self._results
         counts = ((own, (results and results.meet(own)) or counting_task(own)) for own in self._remaining())
         with (
-            self._workers.started(self._inputs_are_held) as dispatcher,
+            self._workers.started(self._inputs_are_paths) as dispatcher,
             closing(dispatcher.in_order(counts, feeds_another=True)) as counted,
         ):
             yield from dispatcher.in_order(
@@ -98,9 +101,11 @@ class Run:
             yield from (PageSource(document, number, contents) for number in wanted)
 
     def _is_large(self) -> bool:
-        ahead = self._first(_MANY_PAGES) if self._inputs_are_held else []
         # What is in memory would have to be copied to every process.
-        if not all(isinstance(document.content, Path) for document in ahead):
+        if not self._inputs_are_paths:
+            return False
+        ahead = self._first(_MANY_PAGES)
+        if any(isinstance(document.content, bytes) for document in ahead):  # from a pipe
             return False
         return len(ahead) == _MANY_PAGES or self._pages_in(ahead, _MANY_PAGES) >= _MANY_PAGES
 
@@ -135,11 +140,13 @@ def in_threads(
     # Threads would race to make it.
     engine.pipeline(1, only=options.only)
     lost = InputError("the thread that read it failed", "internal")
+
+    def task(source: PageSource) -> Task[Answer] | Answer:
+        return Task(partial(read_page, engine, source, options), failure(source, lost))
+
+    ordered = itertools.chain((first.popleft() for _ in range(len(first))), sources)
     with ThreadPoolExecutor(core_count()) as pool:
-        yield from Dispatcher(pool, core_count).in_order(
-            (source, Task(partial(read_page, engine, source, options), failure(source, lost)))
-            for source in itertools.chain((first.popleft() for _ in range(len(first))), sources)
-        )
+        yield from Dispatcher(pool, core_count).in_order((source, task(source)) for source in ordered)
 
 
 def _pass_over(summary: Summary, outputs: list[Path], file: Path) -> None:

@@ -42,8 +42,8 @@ def _ranges(pages: object) -> list[tuple[int, float]]:
     """Empty if any part is wrong."""
     if not isinstance(pages, str):
         parts = list(pages) if isinstance(pages, Iterable) else [pages]
-        valid = all(isinstance(part, numbers.Integral) for part in parts)
-        return [(int(part), int(part)) for part in parts] if valid else []
+        whole = [int(part) for part in parts if isinstance(part, numbers.Integral)]
+        return [(number, number) for number in whole] if len(whole) == len(parts) else []
     ranges: list[tuple[int, float]] = []
     for part in pages.split(","):
         if not (found := _RANGE.fullmatch(part)):

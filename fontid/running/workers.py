@@ -35,8 +35,8 @@ class Workers:
                 raise UsageError("a scheduler brings its own workers: leave out jobs, and any executor")
 
     @contextmanager
-    def started(self, inputs_are_held: bool) -> Iterator[Dispatcher]:
-        """Unless the caller holds all the inputs already, each one that is taken ahead may cost memory."""
+    def started(self, inputs_are_paths: bool) -> Iterator[Dispatcher]:
+        """Unless the inputs are a list of paths, each one that is taken ahead may cost memory."""
         with ExitStack() as stack:
 
             def processes(count: int) -> Executor:
@@ -47,7 +47,7 @@ class Workers:
 
                 yield Dispatcher(*stack.enter_context(cluster(self.scheduler)))
             elif self.executor:
-                count = self.jobs or max(process_count(), _LIKELY_WORKERS * inputs_are_held)
+                count = self.jobs or max(process_count(), _LIKELY_WORKERS * inputs_are_paths)
                 yield Dispatcher(self.executor, lambda: count, lambda: processes(min(count, process_count())))
             else:
                 count = self.jobs or process_count()
