@@ -46,8 +46,8 @@ class Specimen(NamedTuple):
     line: Bitmap
     # All in which it is not the match, in its style and in the words asked for.
     notes: tuple[str, ...] = ()
-    # Whether its letters were cut from pictures, and have guessed spacing.
-    pictured: bool = False
+    # Whether its letters' bearings are guessed.
+    guessed: bool = False
 
 
 class Showcase:
@@ -71,9 +71,13 @@ class Showcase:
         """None for a family without letters. A damaged file raises FontidError."""
         words = tidy(text)
         own_script = script_of_text(words) or (LATIN if words else script)
+        excuse = ("fontid lacks too many of these letters",) * bool(words)
         attempts = itertools.chain(
             self._in_words(family, style, words, own_script, em, spacing) if words else (),
-            self._in_stock_words(family, style, script, em),
+            (
+                own._replace(notes=own.notes + excuse)
+                for own in self._in_stock_words(family, style, script, em)
+            ),
         )
         return next((own for own in attempts if own.line.coverage.size), None)
 
@@ -108,12 +112,11 @@ class Showcase:
         for face in faces:
             lacking = [own for own in _lacking(face, text) if not accented(face.alphabet, own, face.stroke)]
             letters = [own for own in text if own.isalnum()] or list(text)
-            if face.alphabet.letters and sum(own in lacking for own in letters) <= _MOST_BORROWED * len(
-                letters
-            ):
+            borrowed = sum(own in lacking for own in letters)
+            if borrowed < len(letters) and borrowed <= max(_MOST_BORROWED * len(letters), 1):
                 whole, notes = self._completed(face, text)
                 line = set_in_letters(whole.alphabet, text, em, spacing)
-                yield Specimen(line, (*self._notes(face, family, style), *notes), face.pictured)
+                yield Specimen(line, (*self._notes(face, family, style), *notes), face.guessed)
 
     def _in_stock_words(self, family: str, style: Style, script: str | None, em: float) -> Iterator[Specimen]:
         words = SCRIPTS.get(script or LATIN, SCRIPTS[LATIN]).specimen
@@ -124,7 +127,7 @@ class Showcase:
         for face in itertools.chain(*(self.letters.choices(family, style, own) for own in (script, None))):
             if (ink := face.alphabet.specimen()) is not None:
                 line = smoothly_scaled(Bitmap(ink, 0, -len(ink)), em / face.alphabet.size)
-                yield Specimen(line, (STOCK_WORDS, *self._notes(face, family, style)), face.pictured)
+                yield Specimen(line, (STOCK_WORDS, *self._notes(face, family, style)), face.guessed)
 
     def _fonts(self, family: str, style: Style, installed: bool) -> Iterator[hb.Font]:
         for find in (self._local.added, *[self._local.installed] * installed):

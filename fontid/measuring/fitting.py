@@ -21,7 +21,7 @@ _HEIGHT_DOUBT, _HINTING, _WIDTH_DOUBT = 0.01, 0.7, 0.012
 _UNSPACED = 0.025
 # In ems: less spacing than this is noise, between letters and between words. Letters that were cut from
 # pictures have guessed bearings.
-_LEAST, _LEAST_PICTURED = Spacing(0.006, 0.04), Spacing(0.03, 0.12)
+_LEAST, _LEAST_GUESSED = Spacing(0.006, 0.04), Spacing(0.03, 0.12)
 # A space that is narrowed by more ems than this was misread, and is not on the page.
 _CLOSED = -0.15
 # In ems: a longer line is no sample.
@@ -76,14 +76,14 @@ def _correction(
     wider = width_scale(inside, places, columns, lettering.alphabet.size, min(3 * height_doubt, 0.3)) - 1
     scale = 1 + wider * height_doubt**2 / (height_doubt**2 + width_doubt**2)
     steps = [b.middle - a.middle for a, b in pairwise(places) if b.number == a.number + 1]
-    if lettering.pictured or len(steps) < 3 or not (spacing := spacing_of(places, columns / EM / scale)):
+    if lettering.guessed or len(steps) < 3 or not (spacing := spacing_of(places, columns / EM / scale)):
         return scale
     unspaced = spacing.letters / float(np.mean(steps))
-    return scale * (1 + unspaced) if abs(unspaced) < _UNSPACED else scale
+    return scale * (1 + unspaced) if abs(unspaced) < _UNSPACED * (1 + lettering.pictured) else scale
 
 
 def settled(spacing: Spacing | None, lettering: Lettering) -> Spacing | None:
-    least = _LEAST_PICTURED if lettering.pictured else _LEAST
+    least = _LEAST_GUESSED if lettering.guessed else _LEAST
     if spacing and spacing.words < _CLOSED:
         spacing = spacing._replace(words=0)
     return spacing and Spacing(

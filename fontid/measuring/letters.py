@@ -35,8 +35,9 @@ class Lettering(NamedTuple):
     family: str
     style: Style
     script: str
-    # Whether they were cut from pictures, which show neither bearings nor kerning.
+    # Whether they were cut from pictures, and whether their bearings are then only guessed.
     pictured: bool
+    guessed: bool
     # The thickness of their strokes, in ems.
     stroke: float
 
@@ -90,12 +91,15 @@ class Letters:
     def _lettering(self, number: int, style: Style) -> Lettering:
         entry, alphabet = self.catalogue.candidates[number], self.catalogue.alphabet(number, style)
         pictured = entry.terms in ("commercial", "unknown") and alphabet.size != FULL_SIZE
+        spaced = None
         if pictured:
             known = _proportions().get(plain_name(entry.family), {})
             twin = self.to_measure(known["widths_of"], style, LATIN) if known.get("widths_of") else None
-            spaced = twin and twin.style == style and _with_widths_of(twin.alphabet, alphabet)
+            spaced = _with_widths_of(twin.alphabet, alphabet) if twin and twin.style == style else None
             alphabet = spaced or replace(alphabet, size=_em(alphabet, entry.script, known.get("cap_height")))
-        return Lettering(alphabet, entry.family, style, entry.script, pictured, alphabet.stroke)
+        return Lettering(
+            alphabet, entry.family, style, entry.script, pictured, pictured and not spaced, alphabet.stroke
+        )
 
 
 def _with_widths_of(twin: Alphabet, alphabet: Alphabet) -> Alphabet | None:
