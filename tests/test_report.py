@@ -1,15 +1,19 @@
 """The HTML report, in a real browser."""
 
-import shutil
 import signal
 import subprocess
 import sys
+import zlib
 
+import numpy as np
+import pypdfium2
 import pytest
 from drawing import PROSE, UNKNOWN, line, page
 from fontTools.ttLib import TTFont
 
-from fontid.model.store import model_folder
+from fontid.output.report import Report
+from fontid.results import Font, Match, Page, Region
+from fontid.typefaces.alphabet import Alphabet
 
 HOSTILE = '<img src=x onerror="document.title=1">'
 
@@ -31,7 +35,11 @@ def test_one_page_on_a_phone_in_light_and_dark(cli, browser, tmp_path):
         tab = opened(
             browser, tmp_path / "a.html", viewport={"width": 360, "height": 700}, color_scheme=scheme
         )
-        assert [tab.locator(part).count() for part in (".outline", ".crop", ".specimen")] == [2, 4, 10]
+        assert [tab.locator(part).count() for part in (".outline", ".crop", ".match > .specimen")] == [
+            2,
+            2,
+            10,
+        ]
         assert tab.locator("figure .number").all_inner_texts() == ["1", "2"]
         assert tab.evaluate("document.documentElement.scrollWidth") == 360
         assert tab.evaluate("document.querySelector('figure img').naturalWidth") == 760
@@ -53,13 +61,16 @@ def test_a_folder_has_an_overview_and_users_text_stays_text(cli, browser, tmp_pa
     cli("identify", tmp_path, "--report", tmp_path / "all.html")
 
     tab = opened(browser, tmp_path / "all.html")
-    assert tab.locator(".overview summary b").all_inner_texts() == [HOSTILE, "Roboto", "(failed)"]
+    assert tab.locator(".design summary b").all_inner_texts() == [HOSTILE, "Roboto"]
+    assert (
+        "1 failed" in tab.locator(".totals").inner_text() and "c.png" in tab.locator("#failures").inner_text()
+    )
     assert tab.locator("img[onerror], a[href^=javascript]").count() == 0
-    assert "%" in tab.locator(".overview a").first.inner_text()
+    assert "%" in tab.locator(".thumbnails a").first.inner_text()
     assert "data:image/webp" in tab.evaluate(
         "getComputedStyle(document.querySelector('.thumbnail')).backgroundImage"
     )
-    tab.locator(".overview a").first.click()
+    tab.locator(".thumbnails a").first.click()
     tab.locator("#page-1 .specimen").first.wait_for(state="visible", timeout=5000)
 
 
@@ -68,8 +79,44 @@ def test_matches_are_set_in_the_picture_s_own_words(cli, browser, tmp_path):
     cli("identify", tmp_path / "a.png", "--report", tmp_path / "a.html")
     tab = opened(browser, tmp_path / "a.html")
     crop, specimen = (tab.locator(part).first.bounding_box() for part in (".crop", ".specimen"))
-    assert "“Quay”" in tab.locator(".font summary").inner_text()
-    assert specimen["width"] == pytest.approx(crop["width"], rel=0.15)
+    assert "“Quay”" in tab.locator(".original").inner_text()
+    assert specimen["width"] == pytest.approx(crop["width"], rel=0.1)
+
+
+def test_the_overview_has_a_row_for_each_design_with_its_share_and_its_doubts(identifier, browser, tmp_path):
+    def font(family, twin, share, confidence):
+        match = Match(family, 400, False, confidence, "Regular", twins=(twin,) * bool(twin))
+        region = Region(((5, 5), (90, 5), (90, 30), (5, 30)))
+        return Font((region,), (match,), "ok" if confidence > 0.5 else "look-alikes", share=share)
+
+    pages = {
+        "in/a/x.png": (font("Times", "Nimbus Roman", 0.996, 0.4), font("Lato", None, 0.004, 0.9)),
+        "in/b/x.png": (font("Nimbus Roman", "Times", 0.9, 0.9), font("Times", "Nimbus Roman", 0.1, 0.9)),
+    }
+    with Report(tmp_path / "a.html", identifier.engine.showcase, several=True) as report:
+        for name, fonts in pages.items():
+            report.write(Page(name, 1, None, 100, 100, fonts, ("Blurred.",)), np.zeros((100, 100), np.uint8))
+    tab = opened(browser, tmp_path / "a.html")
+    times, lato = (" ".join(own.split()) for own in tab.locator(".design summary").all_inner_texts())
+    assert times == "Times also as Nimbus Roman 2 pages 1 not sure 100% of the text"
+    assert lato == "Lato 1 page <1% of the text"
+    assert tab.locator(".design").first.locator("li bdi").all_inner_texts() == ["a/x.png", "b/x.png"]
+    assert "2 warnings on 2 pages" in tab.locator("#warnings").inner_text()
+
+    tab.emulate_media(media="print")
+    assert tab.locator(".thumbnail:visible").count() == 3
+    printed = pypdfium2.PdfDocument(tab.pdf())
+    assert "".join(sheet.get_textpage().get_text_range() for sheet in printed).count("In the picture") == 4
+
+
+def test_a_box_is_drawn_and_a_hebrew_name_keeps_to_itself(cli, browser, tmp_path):
+    line().save(tmp_path / "שלום.tif", save_all=True, append_images=[line()])
+    cli("identify", tmp_path / "שלום.tif", "--box", "10,10,300,70", "--report", tmp_path / "a.html")
+    tab = opened(browser, tmp_path / "a.html")
+    assert tab.locator(".searched").first.get_attribute("width") == "300"
+    name, share = (tab.locator(".thumbnails li").last.locator(part).first for part in ("bdi", ".quiet"))
+    assert name.inner_text() == "שלום.tif p. 2" and name.evaluate("own => own.matches(':dir(ltr)')")
+    assert share.inner_text() == "100% of its text"
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
@@ -92,11 +139,9 @@ def hear_signals():
         signal.signal(number, signal.SIG_DFL)
 
 
-@pytest.mark.parametrize("name", ["specimens.zip", "alphabets-1.zip"])
-def test_damaged_specimens_are_named_and_the_report_is_written(cli, tmp_path, name):
-    model = shutil.copytree(model_folder("default"), tmp_path / "model")
-    (model / name).write_bytes((model / name).read_bytes()[:5000])
+def test_damaged_letters_are_named_and_the_report_is_written(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(Alphabet, "from_bytes", lambda packed: zlib.decompress(packed[:9]))
     line().save(tmp_path / "a.png")
-    outcome = cli("identify", tmp_path / "a.png", "--model", model, "--report", tmp_path / "a.html")
-    assert outcome.err.count(f"damaged: {name}") == 1
-    assert "Roboto" in (tmp_path / "a.html").read_text()
+    outcome = cli("identify", tmp_path / "a.png", "--report", tmp_path / "a.html")
+    assert outcome.code == 0 and "Roboto" in outcome.out and "was not measured" in outcome.out
+    assert "letters are unreadable" in (tmp_path / "a.html").read_text()

@@ -120,7 +120,8 @@ def _write(
         if request.report:
             from fontid.output.report import Report
 
-            report = stack.enter_context(Report(request.report, identifier.specimen, several))
+            showcase = identifier.engine.showcase
+            report = stack.enter_context(Report(request.report, showcase, several, options.box))
         advance = stack.enter_context(_progress(request.paths, work)) if show_bar else None
         for source, (page, picture) in itertools.chain([first.pop()], answers):
             if page.error and not (on_screen and is_list):

@@ -3,25 +3,45 @@
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 
-from fontid.output import phrases, pictures
-from fontid.results import Font
+from fontid.output import phrases, pictures, proofs
+from fontid.results import Font, style_name
+from fontid.showcase import Showcase
 from fontid.terminal import counted, printable
 
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-def environment() -> jinja2.Environment:
+def environment(showcase: Showcase, *more_folders: Path) -> jinja2.Environment:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+        loader=jinja2.FileSystemLoader([TEMPLATES, *more_folders]),
         autoescape=True,
         auto_reload=False,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"printable": printable, "data_url": pictures.data_url, "outline": _outline}
-    templates.globals |= {"phrases": phrases, "pictures": pictures, "counted": counted}
+    templates.filters |= {
+        "printable": printable,
+        "isolated": _isolated,
+        "data_url": pictures.data_url,
+        "outline": _outline,
+        "face": proofs.face_of,
+    }
+    templates.globals |= {
+        "phrases": phrases,
+        "pictures": pictures,
+        "proofs": proofs,
+        "counted": counted,
+        "style_name": style_name,
+        "showcase": showcase,
+    }
     return templates
+
+
+def _isolated(text: str, direction: str = "auto") -> Markup:
+    """Users' text, which may run from right to left, and must not take its neighbours along."""
+    return Markup('<bdi dir="{}">{}</bdi>').format(direction, printable(text))
 
 
 def _outline(font: Font) -> str:
