@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Option
 
-import fontid
 from fontid.cli.options import ModelOption
 
 
@@ -20,7 +19,7 @@ def serve(
 
     from fontid.web.server import open_server
 
-    server = open_server(fontid.Identifier(model), port)
+    server = open_server(model, port)
     address = f"http://127.0.0.1:{server.port}/"
     print(f"fontid is at {address} (Ctrl-C stops it)", flush=True)
     if not no_browser:

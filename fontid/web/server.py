@@ -1,28 +1,21 @@
 """A server for this computer alone. It holds no file between requests, and opens no path that one names."""
 
 import logging
+import mimetypes
 import socket
-from dataclasses import replace
 from pathlib import Path
-from urllib.parse import urlencode
 
 import flask
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
-from fontid.decoding.inputs import page_sources
 from fontid.errors import FontidError, UsageError, cause
-from fontid.identifier import Identifier
-from fontid.options import checked_options
-from fontid.output import html, pictures
-from fontid.results import Match
+from fontid.web.questions import Questions
 
 UPLOAD_LIMIT = 200_000_000
 _LOOPBACK = "127.0.0.1"
-# The page's longer side, its quality, and a crop's rows.
-_SIZES = (2000, 85, 112)
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; "
+    "Content-Security-Policy": "default-src 'none'; img-src data: blob:; style-src 'self' 'unsafe-inline'; "
     "script-src 'self'; connect-src 'self'; frame-ancestors 'none'; base-uri 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -31,9 +24,9 @@ _HEADERS = {
 }
 
 
-def open_server(identifier: Identifier, port: int) -> BaseWSGIServer:
+def open_server(model: str | Path | None, port: int) -> BaseWSGIServer:
     """Return a server that is listening already. Port 0 takes any free one."""
-    identifier.engine.pipeline().reader.open()
+    questions = Questions(model)
     # Its log would hold the words that people type.
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     try:
@@ -45,15 +38,16 @@ def open_server(identifier: Identifier, port: int) -> BaseWSGIServer:
     with listener:
         port = listener.getsockname()[1]
         return make_server(
-            _LOOPBACK, port, _application(identifier, port), threaded=True, fd=listener.fileno()
+            _LOOPBACK, port, _application(questions, port), threaded=True, fd=listener.fileno()
         )
 
 
-def _application(identifier: Identifier, port: int) -> flask.Flask:
-    app = flask.Flask(__name__, static_folder=None)
+def _application(questions: Questions, port: int) -> flask.Flask:
+    # Windows takes file types from its registry, where other programs may have changed this one.
+    mimetypes.add_type("text/javascript", ".js")
+    app = flask.Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = UPLOAD_LIMIT
-    request, templates = flask.request, html.environment()
-    templates.globals |= {"specimen": _specimen_address, "sizes": _SIZES}
+    request = flask.request
     hosts = {name if port == 80 else f"{name}:{port}" for name in (_LOOPBACK, "localhost")}
 
     @app.before_request
@@ -80,46 +74,13 @@ def _application(identifier: Identifier, port: int) -> flask.Flask:
             mimetype="text/plain",
         )
 
-    @app.get("/")
-    def front_page() -> str:
-        return templates.get_template("serve.html").render(limit=UPLOAD_LIMIT)
-
-    @app.get("/serve.js")
-    def script() -> flask.Response:
-        return flask.Response(Path(__file__).with_name("serve.js").read_bytes(), mimetype="text/javascript")
-
-    @app.post("/identify")
-    def identify() -> str:
-        box, number = request.args.get("box"), request.args.get("page", 1, type=int)
-        options = replace(checked_options(box=box and box.split(",")), pictures=True)
-        sources = list(page_sources([request.get_data(cache=False)]))
-        if not 1 <= number <= len(sources):
-            raise UsageError(f"there is no page {number}")
-        [(page, picture)] = identifier.answers([sources[number - 1]], options)
-        if page.error:
-            flask.abort(422, page.error)
-        return templates.get_template("serve_answer.html").render(
-            page=page, picture=picture, pages=len(sources), boxed=bool(box)
-        )
-
-    @app.get("/specimen")
-    def specimen() -> flask.Response:
-        asked = request.args
-        match = Match(
-            asked.get("family", ""), asked.get("weight", 400, type=int), asked.get("italic") == "1", 0
-        )
-        drawn = identifier.specimen(match, asked.get("text"), asked.get("script"))
-        return (
-            flask.Response(pictures.specimen_picture(drawn), mimetype="image/webp")
-            if drawn
-            else flask.Response(status=204)
-        )
-
+    app.get("/")(questions.front_page)
+    for answer in (
+        questions.identify,
+        questions.picture,
+        questions.specimens,
+        questions.overlay,
+        questions.teach,
+    ):
+        app.post(f"/{answer.__name__}")(answer)
     return app
-
-
-def _specimen_address(match: Match, text: str | None, script: str | None) -> str:
-    style = {"weight": match.weight or 400, "italic": int(bool(match.italic))}
-    return "/specimen?" + urlencode(
-        {"family": match.family, "script": script or "", "text": text or ""} | style, errors="replace"
-    )
