@@ -2,8 +2,8 @@
 
     python benchmarks/coordinator.py SCANS
 
-Pages are saved as JSON Lines, by local processes and by a Dask cluster on this machine. Costs are processor
-time once the run is under way. They include waiting, so with two workers they err on the high side.
+Pages are saved as JSON Lines, and costs are processor time once the run is under way. Local processes read
+SCANS. A Dask cluster on this machine reads one word many times: slower pages would measure its idling.
 """
 
 import argparse
@@ -20,6 +20,7 @@ import fontid
 from fontid.decoding.inputs import input_files
 
 WARM_UP = 12
+QUICK_PAGES = [Path(__file__).parents[1] / "examples/word.png"] * 400
 
 
 def seconds(process):
@@ -66,13 +67,14 @@ def main(scans):
         scheduler = dask("scheduler", "--port", str(port), "--dashboard-address", "127.0.0.1:0")
         worker = dask("worker", address, "--nthreads", "2", "--dashboard-address", "127.0.0.1:0")
         try:
-            costs = measure(identifier, files, folder, [psutil.Process(scheduler.pid)], scheduler=address)
+            others = [psutil.Process(scheduler.pid)]
+            client, shared = measure(identifier, QUICK_PAGES, folder, others, scheduler=address)
         finally:
             for process in (worker, scheduler):
                 process.terminate()
                 process.wait()
-        print(f"Dask: {1000 * costs[0]:.1f} ms a page, and {1000 * costs[1]:.1f} in its scheduler,", end=" ")
-        print(f"so {page / max(costs):.0f} cores")
+        print(f"Dask: {1000 * client:.1f} ms a page more, and {1000 * shared:.1f} in its scheduler,", end=" ")
+        print(f"so {page / max(own + client, shared):.0f} cores")
 
 
 if __name__ == "__main__":
