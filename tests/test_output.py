@@ -144,7 +144,9 @@ def test_missing_and_empty_inputs(cli, tmp_path):
 def test_a_damaged_model_gets_one_line(cli, poster, tmp_path, name):
     model = shutil.copytree(model_folder("default"), tmp_path / "model")
     (model / name).write_bytes((model / name).read_bytes()[:20])
-    cli("identify", poster, "--model", model).assert_one_line_error(f"damaged: {name}")
+    outcome = cli("identify", poster, "--model", model)
+    outcome.assert_one_line_error("damaged")
+    assert name in outcome.err
 
 
 def test_a_closed_pipe_ends_quietly(poster):

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import socket
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
@@ -118,3 +119,14 @@ def test_dask_s_own_executor_serves_too(identifier, cluster, sources):
         assert list(identifier.stream(sources, executor=client.get_executor())) == list(
             identifier.stream(sources)
         )
+
+
+def test_a_scheduler_that_is_not_there_costs_no_results(cli, sources, tmp_path, monkeypatch):
+    monkeypatch.setattr("fontid.running.cluster._SECONDS_TO_CONNECT", 0.2)
+    (output := tmp_path / "out.csv").write_text("hours of work")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        outcome = cli("identify", sources[0], "--scheduler", address, "--output", output)
+    outcome.assert_one_line_error("no Dask scheduler answers")
+    assert output.read_text() == "hours of work"

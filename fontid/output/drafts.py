@@ -74,3 +74,15 @@ def text_output(path: Path) -> Iterator[TextIO]:
             yield file
         make_lasting(draft)
         draft.replace(path)
+
+
+@contextmanager
+def report_output(path: Path) -> Iterator[Path]:
+    """Yield where to write a report. That of a stopped run goes beside an earlier one."""
+    if not has_content(path):
+        yield path
+        return
+    path = path.resolve()
+    draft = path.with_suffix(f".partial{path.suffix}")
+    yield draft
+    draft.replace(path)
