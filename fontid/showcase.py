@@ -109,13 +109,15 @@ class Showcase:
         for font in self._fonts(family, style, installed=not is_true):
             if shape(font, text).glyphs.all():
                 yield Specimen(set_in_font(font, text, em, spacing))
-        for face in faces:
-            lacking = [own for own in _lacking(face, text) if not accented(face.alphabet, own, face.stroke)]
-            letters = [own for own in text if own.isalnum()] or list(text)
+        # Of many display faces, only capitals were seen.
+        for words, face in itertools.product(dict.fromkeys((text, text.upper())), faces):
+            lacking = [own for own in _lacking(face, words) if not accented(face.alphabet, own, face.stroke)]
+            letters = [own for own in words if own.isalnum()] or list(words)
             borrowed = sum(own in lacking for own in letters)
             if borrowed < len(letters) and borrowed <= max(_MOST_BORROWED * len(letters), 1):
-                whole, notes = self._completed(face, text)
-                line = set_in_letters(whole.alphabet, text, em, spacing)
+                whole, notes = self._completed(face, words)
+                notes = ["in capitals"] * (words != text) + notes
+                line = set_in_letters(whole.alphabet, words, em, spacing)
                 yield Specimen(line, (*self._notes(face, family, style), *notes), face.guessed)
 
     def _in_stock_words(self, family: str, style: Style, script: str | None, em: float) -> Iterator[Specimen]:

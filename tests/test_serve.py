@@ -81,7 +81,8 @@ def hand_over(tab, event, files=(), texts=None, target="body"):
     tab.locator(target).first.evaluate(
         """(target, [type, files, texts]) => {
           const data = new DataTransfer();
-          for (const own of files) data.items.add(new File([Uint8Array.from(atob(own), c => c.charCodeAt())], "b"));
+          const bytes = (own) => Uint8Array.from(atob(own), (letter) => letter.charCodeAt());
+          for (const own of files) data.items.add(new File([bytes(own)], "b"));
           for (const [kind, text] of Object.entries(texts)) data.setData(kind, text);
           const Kind = type === "drop" ? DragEvent : ClipboardEvent;
           target.dispatchEvent(new Kind(type, {dataTransfer: data, clipboardData: data, bubbles: true}));
@@ -99,7 +100,7 @@ def test_fonts_are_numbered_clicked_and_compared_in_other_words(tab):
     expect(card.locator(".words input")).to_have_value(re.compile("HARBOUR", re.I))
     card.locator(".words input").fill("Hß")
     expect(card.locator(".match > p .caveat").first).to_contain_text("ß")
-    assert card.locator(".specimen").first.bounding_box()["width"] < 70
+    assert card.locator(".specimen").first.bounding_box()["width"] < 100
 
 
 def test_the_match_lies_over_the_original_and_can_be_changed_and_copied(tab):

@@ -38,6 +38,7 @@ def test_whatever_else_is_drawn_is_said(identifier):
     assert notes(identifier, "Calibri", "Annual report") == ()
     assert notes(identifier, "Lobster", "Harbour", 700, True) == ("drawn in Regular",)
     assert notes(identifier, "Cairo", None, script="Arabic") == ("stock words",)
+    assert "in capitals" in notes(identifier, "Bauer Bodoni", "faded", 900)
     assert "of the same design" in notes(identifier, "Helvetica", "@#*+£€")[0]
 
 

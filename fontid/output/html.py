@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from fontid.output import phrases, pictures, proofs
 from fontid.results import Font, style_name
-from fontid.showcase import Showcase
+from fontid.showcase import STOCK_WORDS, Showcase
 from fontid.terminal import counted, printable
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -32,6 +32,7 @@ def environment(showcase: Showcase, *more_folders: Path) -> jinja2.Environment:
         "phrases": phrases,
         "pictures": pictures,
         "proofs": proofs,
+        "stock_words": STOCK_WORDS,
         "counted": counted,
         "style_name": style_name,
         "showcase": showcase,
