@@ -65,8 +65,8 @@ def _cut(pixels: Pixels, place: Line, across: float, down: float, method: int) -
     left, top = (int(np.clip(own.min() - 2, 0, side - 1)) for own, side in zip((x, y), pixels.shape[1::-1]))
     patch = pixels[top : max(int(y.max()) + 3, top + 1), left : max(int(x.max()) + 3, left + 1)]
     skip = max(patch.shape) // 32_000 + 1
-    maps = (((own - start) / skip - 0.499).astype(np.float32) for own, start in ((x, left), (y, top)))
-    colours = cv2.remap(patch[::skip, ::skip], *maps, method, None, cv2.BORDER_REPLICATE)
+    map_x, map_y = (((own - start) / skip - 0.499).astype(np.float32) for own, start in ((x, left), (y, top)))
+    colours = cv2.remap(patch[::skip, ::skip], map_x, map_y, method, None, cv2.BORDER_REPLICATE)
     if colours.ndim == 3:
         grey = cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY)
         if cv2.norm(colours, cv2.merge([grey] * 3), cv2.NORM_INF) <= _COLOURLESS:

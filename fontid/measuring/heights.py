@@ -123,7 +123,7 @@ def _edges(profiles: Floats, blur: float) -> Floats:
     """Steps in the ink mark the letters' heights, whatever mix of letters there is."""
     sigma = float(np.hypot(blur, 0.8))
     soft = cv2.GaussianBlur(profiles.astype(np.float32), (2 * round(2.5 * sigma) + 1, 1), sigma)
-    return np.diff((soft / (soft.max(1, keepdims=True) + 1e-9) + _FLOOR) ** _ROOT)
+    return np.asarray(np.diff((soft / (soft.max(1, keepdims=True) + 1e-9) + _FLOOR) ** _ROOT))
 
 
 def peaks(scores: Floats) -> tuple[Floats, Floats]:

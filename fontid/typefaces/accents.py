@@ -47,7 +47,7 @@ def accented(alphabet: Alphabet, character: str, stroke: float) -> Letter | None
         return dotted._replace(bitmap=_without_dot(dotted.bitmap))
     if character in _BARRED and (plain := alphabet.letters.get(_BARRED[character][0])):
         return plain._replace(bitmap=_with_bar(plain.bitmap, _BARRED[character][1:], thickness))
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base not in alphabet.letters or not marks or any(mark not in _ABOVE | _BELOW for mark in marks):
         return None
     bitmap, advance = alphabet.letters[base]
