@@ -150,6 +150,6 @@ def in_threads(
 
 
 def _pass_over(summary: Summary, outputs: list[Path], file: Path) -> None:
-    place = file.resolve()
+    place = Path(os.path.realpath(file))  # `resolve` raises on a link to itself
     if not any(place == output or is_draft_of(output, place) for output in outputs):
         summary.passed_over[file.suffix[1:].upper() or NO_EXTENSION] += 1
