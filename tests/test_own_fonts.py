@@ -16,7 +16,7 @@ from PIL import ImageDraw, ImageOps
 
 import fontid
 from fontid.locating.recogniser import Recogniser
-from fontid.typefaces.alphabet import Alphabet
+from fontid.packs.pack import Pack
 
 OTHER_MODEL = Path(__file__).parent / "stored/format-1/models/three"
 
@@ -139,6 +139,11 @@ def test_a_font_without_latin_is_a_candidate_in_its_script(cli, tmp_path):
     assert b"Cyrillic" in listing
 
 
+def test_a_copy_under_another_name_takes_no_text_from_a_popular_family(tmp_path):
+    fontid.add_fonts(renamed(SANS, tmp_path / "a.ttf", "Zorvex"))
+    assert [match.family for match in matches(SANS)[:2]] == ["Roboto", "Zorvex"]
+
+
 def test_a_width_stays_in_the_name(tmp_path):
     fontid.add_fonts(renamed(UNKNOWN, tmp_path / "a.otf", "Acme", "SemiCondensed Bold"))
     assert [face.family for face in fontid.added_fonts()] == ["Acme SemiCondensed"]
@@ -175,7 +180,7 @@ def test_a_lesson_keeps_nothing_of_the_order_of_its_letters(tmp_path, font):
     content = "".join(text("Marigold merger pending", "F1", at=(20, y)) for y in (160, 120))
     (tmp_path / "secret.pdf").write_bytes(pdf(content, [("ABCDEF+Zorvex-Regular", font)]))
     [face] = fontid.add_fonts(tmp_path / "secret.pdf").new
-    alphabet = Alphabet.from_bytes(face.path.read_bytes())
+    alphabet = Pack.open(face.path).alphabet(0, face.style)
     assert all(letter.bitmap.coverage.shape[1] <= alphabet.size for letter in alphabet.loose)
     specimen = fontid.Identifier().specimen(fontid.Match("Zorvex", 400, False, 1))
     shown = Recogniser(1).read(np.asarray(ImageOps.expand(specimen, 8, 255))).text.lower()
@@ -187,7 +192,7 @@ def test_joined_letters_are_not_kept_as_words(tmp_path):
     ImageDraw.Draw(image).line((24, image.height * 0.62, image.width - 24, image.height * 0.62), "black", 3)
     image.save(tmp_path / "a.png")
     [face] = fontid.add_fonts(tmp_path / "a.png", name="Acme").new
-    alphabet = Alphabet.from_bytes(face.path.read_bytes())
+    alphabet = Pack.open(face.path).alphabet(0, face.style)
     shapes = [*alphabet.letters.values(), *alphabet.loose]
     assert len(shapes) > 10 and max(own.bitmap.coverage.shape[1] for own in shapes) <= alphabet.size
 
@@ -216,7 +221,7 @@ def test_a_pdf_teaches_the_embedded_fonts_that_the_catalogue_lacks(cli, tmp_path
     (tmp_path / "brand.pdf").write_bytes(pdf(content, fonts))
     assert cli("fonts", "add", tmp_path / "brand.pdf").out == "Added 1 face of Acme Hand\n"
     assert matches(UNKNOWN)[0].family == "Acme Hand"
-    assert {path.suffix for path in (home / "fonts").glob("[!.]*")} == {".json", ".letters"}
+    assert {path.suffix for path in (home / "fonts").glob("[!.]*")} == {".json", ".lesson"}
 
 
 @pytest.mark.parametrize("size", [0, 100])

@@ -66,7 +66,7 @@ def test_a_format_2_model_opens_whole(format_2_home):
 def test_a_format_2_lesson_keeps_its_font_and_loses_its_words(format_2_home):
     assert first(UNKNOWN).family == "Acme Hand"
     assert [face.family for face in fontid.added_fonts()] == ["Acme Hand", "Amatic SC"]
-    assert {path.suffix for path in (format_2_home / "fonts").glob("[!.]*")} == {".json", ".otf", ".letters"}
+    assert {path.suffix for path in (format_2_home / "fonts").glob("[!.]*")} == {".json", ".otf", ".lesson"}
     shutil.rmtree(format_2_home / "cache")
     assert first(UNKNOWN).family == "Acme Hand"
 

@@ -19,13 +19,13 @@ from fontid.typefaces.scripts import LATIN
 
 # Format 1 lacks `scripts`. Format 2 lacks packs, and keeps a strip of a lesson's text, not its letters.
 FORMAT = 3
-FONT_SUFFIX, LETTERS_SUFFIX, STRIP_SUFFIX = ".otf", ".letters", ".png"
-_SUFFIXES = (FONT_SUFFIX, LETTERS_SUFFIX, STRIP_SUFFIX, PACK_SUFFIX)
+FONT_SUFFIX, LESSON_SUFFIX, STRIP_SUFFIX = ".otf", ".lesson", ".png"
+_SUFFIXES = (FONT_SUFFIX, LESSON_SUFFIX, STRIP_SUFFIX, PACK_SUFFIX)
 
 
 @dataclass(frozen=True)
 class AddedFace:
-    # A subset of its font file, its letters, or a pack. The name is the hash of the contents.
+    # A subset of its font file, or a pack: a lesson is a pack of one face. The name is its hash.
     file: str
     family: str
     weight: int
@@ -49,7 +49,11 @@ class AddedFace:
 
     @property
     def is_picture(self) -> bool:
-        return self.file.endswith((LETTERS_SUFFIX, STRIP_SUFFIX))
+        return self.file.endswith((LESSON_SUFFIX, STRIP_SUFFIX))
+
+    @property
+    def is_shared(self) -> bool:
+        return self.file.endswith(PACK_SUFFIX)
 
     @property
     def is_file(self) -> bool:

@@ -15,7 +15,8 @@ from fontid.decoding.raster import Box, DeclaredRun
 from fontid.engine import Engine
 from fontid.errors import InputError
 from fontid.geometry import Line
-from fontid.library.index import LETTERS_SUFFIX, AddedFace, store
+from fontid.library.index import AddedFace
+from fontid.library.packing import stored_lesson
 from fontid.locating.ink import ink_contrast
 from fontid.locating.straighten import cut, tighten
 from fontid.model.manifest import InputSpec
@@ -24,7 +25,7 @@ from fontid.naming.catalogue import Catalogue
 from fontid.naming.declared import find_family
 from fontid.naming.evidence import Evidence
 from fontid.options import Options
-from fontid.packs.exemplars import letters_of
+from fontid.packs.exemplars import lesson_face
 from fontid.scaling import resized
 from fontid.typefaces.names import FaceName
 from fontid.typefaces.scripts import script_of_text
@@ -34,9 +35,9 @@ _SHORTEST, _LONGEST = 2.5, 100
 # A logo may have only three letters, and someone who names a picture has no better one.
 _FEWEST_HEIGHTS = 1.3
 _MOST_PAGES = 200
-# A lesson shows a known design if that has this confidence, and a reference at this cosine. A close relative
-# can have the first alone.
-_PLAINLY_KNOWN, _SAME_LETTERS = 0.5, 0.75
+# A lesson shows a known design if that has the first confidence and a reference at the cosine, which few of
+# its relatives have. A style that has no reference of its own needs the second confidence.
+_PROBABLY_KNOWN, _SAME_LETTERS, _SURELY_KNOWN = 0.5, 0.75, 0.95
 
 
 def face_from_picture(engine: Engine, path: Path, family: str, box: Box | None) -> AddedFace:
@@ -108,11 +109,9 @@ def _lesson(engine: Engine, name: FaceName, script: str, strips: list[Pixels]) -
     strips = [
         strip[:, : _LONGEST * len(strip)] for strip, before in zip(strips, lengths) if before < _LONGEST
     ]
-    letters = letters_of(strips, script)
-    if not letters.letters and not letters.loose:
-        raise InputError("no letters could be cut from its text")
     original = _known_design(engine, name.family, strips)
-    return AddedFace(store(letters.to_bytes(), LETTERS_SUFFIX), *name, (script,), clone_of=original)
+    face = AddedFace("", *name, (script,), clone_of=original)
+    return stored_lesson(face, lesson_face(strips, face.style, script, engine.network), engine.network)
 
 
 def _known_design(engine: Engine, family: str, strips: list[Pixels]) -> str | None:
@@ -126,7 +125,7 @@ def _known_design(engine: Engine, family: str, strips: list[Pixels]) -> str | No
     [(number, probability)] = ranking.entries
     members = catalogue.members(number)
     likeness = catalogue.nearness(np.array(members), unit_length(evidence.embedding)).max()
-    if probability * ranking.known < _PLAINLY_KNOWN or likeness < _SAME_LETTERS:
+    if probability * ranking.known < (_PROBABLY_KNOWN if likeness >= _SAME_LETTERS else _SURELY_KNOWN):
         return None
     named, original = catalogue.named(family), catalogue.candidates[number].family
     if set(named) & set(members):

@@ -127,5 +127,5 @@ def _superseded(faces: dict[str, AddedFace], new: list[AddedFace]) -> list[str]:
         key
         for key, face in faces.items()
         if (successor := renewed.get((face.family, face.style, face.scripts)))
-        and (successor.numbers if face.numbers else not face.is_whole())
+        and (successor.is_shared if face.is_shared else not face.is_whole())
     ]

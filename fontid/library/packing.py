@@ -13,7 +13,7 @@ from fontid.arrays import Floats
 from fontid.errors import InputError, ModelError
 from fontid.library.cached import cache_path, cached_pack, stamp_of
 from fontid.library.index import (
-    LETTERS_SUFFIX,
+    LESSON_SUFFIX,
     STRIP_SUFFIX,
     AddedFace,
     added_faces,
@@ -24,10 +24,10 @@ from fontid.library.index import (
 from fontid.model.manifest import Style
 from fontid.model.network import Network
 from fontid.naming.catalogue import Catalogue
-from fontid.packs.builder import Draft, build, with_predicted_rows
-from fontid.packs.exemplars import Exemplar, FromFile, FromLetters, grey_line, letters_of
+from fontid.packs.builder import ADDED_LENGTH, Draft, build, with_predicted_rows
+from fontid.packs.exemplars import Exemplar, FromFile, FromLetters, grey_line, lesson_face
 from fontid.packs.family import Family, digest
-from fontid.packs.pack import Pack, PackedFace
+from fontid.packs.pack import Entry, Pack, PackedFace
 from fontid.packs.shelf import Shelf
 from fontid.typefaces.alphabet import Alphabet
 from fontid.typefaces.names import plain_name
@@ -53,10 +53,15 @@ def repack_stored(network: Network, shelf: Shelf) -> tuple[Pack, tuple[str, ...]
 def repack(faces: dict[str, AddedFace], network: Network, shelf: Shelf) -> tuple[Pack, tuple[str, ...]]:
     """The same, while the faces are being edited."""
     for face in [face for face in faces.values() if face.file.endswith(STRIP_SUFFIX) and face.is_whole()]:
-        migrated = replace(face, file=store(_strip_letters(face), LETTERS_SUFFIX))
+        migrated = stored_lesson(face, _from_strip(face, network), network)
         del faces[face.key]
         faces[migrated.key] = migrated
     return _pack(list(faces.values()), network, shelf)
+
+
+def stored_lesson(face: AddedFace, learned: PackedFace, network: Network) -> AddedFace:
+    pack = Pack.of([Entry(Family(face.family), None, [learned])], network.manifest.id)
+    return replace(face, file=store(pack.to_bytes(), LESSON_SUFFIX), numbers=(0,))
 
 
 def _pack(faces: list[AddedFace], network: Network, shelf: Shelf) -> tuple[Pack, tuple[str, ...]]:
@@ -66,16 +71,17 @@ def _pack(faces: list[AddedFace], network: Network, shelf: Shelf) -> tuple[Pack,
         for script in face.scripts:
             members[plain_name(face.family), script].append(face)
     catalogue = Catalogue(shelf.packs, network.spec.architecture.scale)
-    imported = _imported_packs(faces, problems)
+    stored = _stored_packs(faces, problems)
     drafts = [
-        Draft(_family(own, script, log_prior, catalogue), _exemplars(own, script, imported, network))
+        Draft(_family(own, script, log_prior, catalogue), _exemplars(own, script, stored, network))
         for ((_, script), own), log_prior in zip(members.items(), _log_priors(members.values(), catalogue))
     ]
     earlier = cached_pack(network)
     entries = build(drafts, network, [earlier] if earlier else [], problems.append)
     # With a font left out it is never taken for current, so that the warning stays until it is mended.
     stamp = "" if problems else stamp_of(index_bytes(faces), shelf)
-    pack = Pack.of(with_predicted_rows(entries, shelf.classes), network.manifest.id, stamp)
+    entries = with_predicted_rows(entries, shelf.classes, shelf.packs, ADDED_LENGTH)
+    pack = Pack.of(entries, network.manifest.id, stamp)
     # Without a cache, the next run only takes longer.
     with contextlib.suppress(OSError):
         pack.write(cache_path(network))
@@ -83,7 +89,7 @@ def _pack(faces: list[AddedFace], network: Network, shelf: Shelf) -> tuple[Pack,
 
 
 def _log_priors(families: Iterable[list[AddedFace]], catalogue: Catalogue) -> list[float]:
-    origins = [own[0].file if own[0].numbers else "" for own in families]
+    origins = [own[0].file if own[0].is_shared else "" for own in families]
     sizes, usual = Counter(origins), math.exp(np.quantile(catalogue.log_priors, _POPULARITY))
     priors = np.array([min(usual, _SHARE_OF_EACH / sizes[origin]) for origin in origins])
     return list(np.log(priors * min(1, _SHARE_OF_ALL / (priors.sum() or 1))).tolist())
@@ -108,26 +114,26 @@ def _family(faces: list[AddedFace], script: str, log_prior: float, catalogue: Ca
     )
 
 
-def _imported_packs(faces: list[AddedFace], problems: list[str]) -> dict[str, Pack]:
+def _stored_packs(faces: list[AddedFace], problems: list[str]) -> dict[str, Pack]:
     packs = {}
     for file, face in {face.file: face for face in faces if face.numbers}.items():
         try:
             packs[file] = Pack.open(face.checked().path)
-        except (InputError, ModelError):
-            problems.append(
-                f"A pack was left out: its stored copy, {face.path}, is lost or damaged: add it again."
-            )
+        except (InputError, ModelError) as error:
+            problems.append(f"A font was left out: {error}.")
     return packs
 
 
 def _exemplars(
-    faces: list[AddedFace], script: str, imported: dict[str, Pack], network: Network
+    faces: list[AddedFace], script: str, stored: dict[str, Pack], network: Network
 ) -> Sequence[Exemplar | PackedFace]:
     exemplars: list[Exemplar | PackedFace] = []
     for face in faces:
-        if not face.numbers:
-            exemplars.append(_Stored(face, script))
-        elif pack := imported.get(face.file):
+        if face.file.endswith(STRIP_SUFFIX) and face.is_whole():
+            exemplars.append(_from_strip(face, network))
+        elif not face.numbers:
+            exemplars.append(_StoredFile(face, script))
+        elif pack := stored.get(face.file):
             packed = pack.face(face.numbers[face.scripts.index(script)])
             # Its vectors are of no use to another model, but its letters are.
             fits = pack.model == network.manifest.id
@@ -138,8 +144,8 @@ def _exemplars(
 
 
 @dataclass(frozen=True)
-class _Stored:
-    """An added face, whose file is opened only if it has not been learned before."""
+class _StoredFile:
+    """An added font file, which is opened only if it has not been learned before."""
 
     face: AddedFace
     script: str
@@ -160,14 +166,10 @@ class _Stored:
 
     @cached_property
     def _exemplar(self) -> Exemplar:
-        face = self.face.checked()
-        if face.is_file:
-            return FromFile(face.face(), self.script)
-        is_strip = face.file.endswith(STRIP_SUFFIX)
-        return FromLetters(face.style, _strip_letters(face) if is_strip else face.path.read_bytes())
+        return FromFile(self.face.checked().face(), self.script)
 
 
-def _strip_letters(face: AddedFace) -> bytes:
+def _from_strip(face: AddedFace, network: Network) -> PackedFace:
     strip = grey_line(face.path)
     parts = np.array_split(strip, strip.shape[1] // (_STRIP_PART * len(strip)) + 1, axis=1)
-    return letters_of(list(map(np.ascontiguousarray, parts)), face.scripts[0]).to_bytes()
+    return lesson_face(list(map(np.ascontiguousarray, parts)), face.style, face.scripts[0], network)

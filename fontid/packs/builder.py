@@ -15,9 +15,14 @@ from fontid.packs.family import Family
 from fontid.packs.pack import Entry, Pack, PackedFace
 from fontid.terminal import notice, track
 
-# The ridge of the regression from references to rows, and the length of a predicted row. Trained rows have
-# length 1, but lean away from their neighbours, which a predicted row has not learned to do.
-_RIDGE, _PREDICTED_LENGTH = 0.3, 0.82
+# The ridge of the regression from references to rows.
+_RIDGE = 0.3
+# Trained rows have length 1, but lean away from their neighbours, which a predicted row has not learned to
+# do, so it is shorter. A user's own font has few neighbours among the likely ones, and is hardly shortened.
+BUILT_IN_LENGTH, ADDED_LENGTH = 0.82, 1.0
+# References at this cosine are of nearly the same letters.
+_NEAR_COPY = 0.85
+_FAMILIES_AT_ONCE = 512
 
 
 class Draft(NamedTuple):
@@ -74,21 +79,46 @@ def build(
         pool.shutdown(cancel_futures=True)
 
 
-def with_predicted_rows(entries: Iterable[Entry], classes: Iterable[Pack]) -> list[Entry]:
-    """Give each family the row that training would have given it, as far as the trained ones show that.
+def with_predicted_rows(
+    entries: Iterable[Entry], classes: Sequence[Pack], rivals: Sequence[Pack], length: float
+) -> list[Entry]:
+    """Give each family the row that training would have given it, as far as the trained `classes` show that.
 
     A family without references cannot be named, and is left out.
     """
     wanted = [(entry, look) for entry in entries if (look := _look(entry)).any()]
     if not wanted:
         return []
-    rows = np.stack([look for _, look in wanted])
-    trained = [(pack.looks(), pack.rows) for pack in classes if pack.rows is not None]
+    rows = looks = np.stack([look for _, look in wanted])
+    trained = [(pack.looks(), pack.rows) for pack in classes if pack.rows is not None and pack.dimensions]
     # With fewer classes than dimensions, the regression would forget whatever they do not span.
-    if sum(len(looks) for looks, _ in trained) > rows.shape[1]:
-        looks, targets = map(np.concatenate, zip(*trained))
-        rows = rows @ np.linalg.solve(looks.T @ looks + _RIDGE * np.eye(rows.shape[1]), looks.T @ targets)
-    return [entry._replace(row=row) for (entry, _), row in zip(wanted, _PREDICTED_LENGTH * unit_length(rows))]
+    if sum(len(own) for own, _ in trained) > looks.shape[1]:
+        known, targets = map(np.concatenate, zip(*trained))
+        rows = looks @ np.linalg.solve(known.T @ known + _RIDGE * np.eye(looks.shape[1]), known.T @ targets)
+    rows = unit_length(rows).astype(np.float32)
+    rows *= np.minimum(length, _harmless_lengths(looks, rows, rivals))[:, None]
+    return [entry._replace(row=row) for (entry, _), row in zip(wanted, rows)]
+
+
+def _harmless_lengths(looks: Floats, directions: Floats, rivals: Sequence[Pack]) -> Floats:
+    """A near copy must not outscore a known family on that family's own letters: the priors decide there."""
+    lengths = np.full(len(looks), np.inf)
+    known = [
+        (pack.references(), pack.rows[pack.owners()])
+        for pack in rivals
+        if pack.rows is not None and pack.dimensions
+    ]
+    if not known:
+        return lengths
+    references, rows = map(np.concatenate, zip(*known))
+    reaches = np.vecdot(references, rows)
+    for start in range(0, len(looks), _FAMILIES_AT_ONCE):
+        part = slice(start, start + _FAMILIES_AT_ONCE)
+        cosines = looks[part] @ references.T
+        nearest = cosines.argmax(1)
+        limits = reaches[nearest] / np.vecdot(references[nearest], directions[part]).clip(0.1)
+        lengths[part] = np.where(cosines.max(1) > _NEAR_COPY, limits, np.inf)
+    return lengths
 
 
 def _look(entry: Entry) -> Floats:

@@ -19,6 +19,8 @@ from fontid.model.manifest import InputSpec, Style
 from fontid.model.network import Network
 from fontid.model.windows import cover, framed
 from fontid.packs.family import digest
+from fontid.packs.pack import PackedFace
+from fontid.scaling import resized
 from fontid.typefaces.alphabet import Alphabet, Letter, side_by_side
 from fontid.typefaces.cutting import alphabet_from
 from fontid.typefaces.faces import Face
@@ -112,7 +114,7 @@ class FromPictures:
 
 @dataclass(frozen=True)
 class FromLetters:
-    """All that is kept of a face that was taught."""
+    """A face of a pack that was made for another model."""
 
     style: Style
     letters: bytes
@@ -137,6 +139,16 @@ class FromLetters:
     @cached_property
     def _alphabet(self) -> Alphabet:
         return Alphabet.from_bytes(self.letters)
+
+
+def lesson_face(strips: Sequence[Pixels], style: Style, script: str, network: Network) -> PackedFace:
+    """Learn from strips of text, and keep only what cannot be read: vectors, and letters out of order."""
+    spec, alphabet = network.input, letters_of(strips, script)
+    letters = alphabet.to_bytes()
+    fitted = (resized(strip, spec.height / len(strip)) for strip in strips)
+    windows = [own for strip in fitted for own in cover(strip, spec.width, density=2).pixels]
+    references = [_mean_reference(windows, network), FromLetters(style, letters).references(network)]
+    return PackedFace(style, digest(letters), np.concatenate(references), letters, alphabet.stroke)
 
 
 def letters_of(lines: Sequence[Pixels], script: str, texts: Sequence[str] = ()) -> Alphabet:

@@ -54,6 +54,8 @@ class Pack:
         # The network that its vectors are for, and a note from its writer on what it was made of.
         self.model: str = notes["model"]
         self.stamp: str = notes["stamp"]
+        # Of its references, or 0 if it has none.
+        self.dimensions: int = notes["dimensions"]
         self.columns = {name: self._whole(name) for name in notes["checksums"] if name not in _LARGE}
 
     @classmethod
@@ -129,14 +131,23 @@ class Pack:
     def style(self, face: int) -> Style:
         return int(self.columns["weights"][face]), bool(self.columns["italics"][face])
 
-    def references(self, faces: range) -> Floats:
+    def references(self, faces: range | None = None) -> Floats:
+        """Of some faces, or of all."""
+        faces = range(len(self.columns["weights"])) if faces is None else faces
         return unit_length(self._stretch("references", faces.start, faces.stop).astype(np.float32))
+
+    def owners(self) -> Integers:
+        """The family of each reference."""
+        return np.repeat(
+            range(len(self)), np.diff(self.columns["references_ends"][self.columns["faces_ends"]])
+        )
 
     def looks(self) -> Floats:
         """The mean of each family's references, or zeros."""
-        references = self.references(range(self.columns["faces_ends"][-1]))
-        sums = np.vstack([np.zeros(references.shape[1]), references.cumsum(0, np.float64)])
-        return unit_length(np.diff(sums[self.columns["references_ends"][self.columns["faces_ends"]]], axis=0))
+        references = self.references()
+        sums = np.zeros((len(self), references.shape[1]), np.float32)
+        np.add.at(sums, self.owners(), references)
+        return unit_length(sums)
 
     def lettered_styles(self, number: int) -> list[Style]:
         """The styles in which a family has pictures."""
@@ -191,7 +202,7 @@ class Pack:
     def _stretch(self, name: str, first: int, last: int) -> Any:
         start, end = self.columns[f"{name}_ends"][[first, last]].tolist()
         if start == end:
-            return np.zeros((0, self._notes["dimensions"]), np.int8)
+            return np.zeros((0, self.dimensions), np.int8)
         return self._tensors[name][start:end]
 
 

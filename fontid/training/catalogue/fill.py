@@ -12,7 +12,7 @@ import numpy as np
 from fontid.errors import UsageError
 from fontid.model.manifest import Manifest
 from fontid.model.network import Network
-from fontid.packs.builder import build, with_predicted_rows
+from fontid.packs.builder import BUILT_IN_LENGTH, build, with_predicted_rows
 from fontid.packs.family import Family
 from fontid.packs.pack import PACK_SUFFIX, Entry, Pack
 from fontid.packs.shelf import CLASSES, FAMILIES, Shelf, write_volumes
@@ -55,7 +55,8 @@ def fill(folder: Path, fonts: Path, more: Sequence[Path]) -> int:
     entries = build(drafts(families, faces), Network(folder, manifest), shelf.packs)
     # A class keeps what it had if its fonts are not at hand.
     classes = [Entry(new.family, old.row, new.faces or old.faces) for new, old in zip(entries, trained)]
-    others = with_predicted_rows(entries[len(trained) :], [Pack.of(classes, manifest.id)])
+    packed = [Pack.of(classes, manifest.id)]
+    others = with_predicted_rows(entries[len(trained) :], packed, packed, BUILT_IN_LENGTH)
     others = list(_categorised(others, classes))
     classes, others = ([_as_clone(entry, clones) for entry in own] for own in (classes, others))
     others += _originals(classes + others, details)
