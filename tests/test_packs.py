@@ -9,10 +9,10 @@ import pytest
 from drawing import HAND, PROSE, SANS, SANS_BOLD, SERIF, UNKNOWN, line
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import ImageOps
 
 import fontid
 from fontid.arrays import unit_length
-from fontid.library.manage import export_fonts
 from fontid.packs.family import Family
 from fontid.packs.pack import Entry, Pack, PackedFace
 from fontid.typefaces.alphabet import Alphabet, Letter
@@ -31,7 +31,7 @@ def team_pack(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FONTID_HOME", str(folder))
         fontid.add_fonts([UNKNOWN, HAND])
-        assert export_fonts(folder / "team.fontpack") == ["Intuitive", "Amatic SC"]
+        assert fontid.export_fonts(folder / "team.fontpack") == ["Intuitive", "Amatic SC"]
     return folder / "team.fontpack"
 
 
@@ -93,9 +93,29 @@ def test_a_lost_copy_of_a_pack_is_named(cli, team_pack, home):
     cli("fonts", "add", team_pack)
     for path in list(home.rglob("*.fontpack")):
         path.unlink()
-    assert "add it again" in fontid.identify(line())[0].warnings[0]
+    assert "add the font again" in fontid.identify(line())[0].warnings[0]
     cli("fonts", "add", team_pack)
     assert matches(UNKNOWN)[0].family == "Intuitive"
+
+
+def test_only_limits_the_matches_and_keeps_their_confidence_honest(cli, identifier, tmp_path):
+    def pictured(family):
+        return ImageOps.expand(identifier.specimen(fontid.Match(family, 400, False, 1), PROSE[0]), 30, 255)
+
+    [clone] = identifier.identify(pictured("Nimbus Sans"), only="free")[0].fonts
+    assert (clone.matches[0].family, clone.status) == ("Nimbus Sans", "ok")
+    [other] = identifier.identify(pictured("Georgia"), only="free", top=12)[0].fonts
+    assert other.status == "look-alikes" and len(other.matches) == 12
+    assert all(match.licence and not match.commercial for match in other.matches)
+
+    line(PROSE[0], SANS).save(tmp_path / "a.png")
+    cli("identify", tmp_path / "a.png", "--only", "mine").assert_one_line_error("no added fonts", code=2)
+    fontid.add_fonts([UNKNOWN, HAND])
+    assert {match.family for match in matches(SANS, only="mine")} == {"Intuitive", "Amatic SC"}
+    assert matches(SANS, only="mine")[0].confidence < 0.01
+    for font, family in ((UNKNOWN, "Intuitive"), (HAND, "Amatic SC")):
+        best = matches(font, only="mine")[0]
+        assert (best.family, best.added) == (family, True) and best.confidence > 0.5
 
 
 def test_a_huge_library_of_near_copies_changes_no_ordinary_answer(identifier, tmp_path):

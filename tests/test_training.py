@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from drawing import HAND, PROSE, SANS, SERIF, UNKNOWN, line, mixed_corpus
+from drawing import DEJAVU, HAND, PROSE, SANS, SERIF, UNKNOWN, line, mixed_corpus
 from safetensors.torch import load_file
 
 import fontid
@@ -151,6 +151,7 @@ def test_fonts_of_every_kind_train_to_a_calibrated_model_and_it_can_teach(
     cli, font_folder, home, monkeypatch
 ):
     mixed_corpus(font_folder)
+    (font_folder / "families.csv").write_text("family,licence\nRoboto,Apache-2.0\nAmatic SC,OFL-1.1\n")
     assert cli("train", font_folder, "--epochs", 3, "--backbone", "tiny").code == 0
     trained = fontid.Identifier("three")
     [cyrillic], [pictured] = (
@@ -160,7 +161,7 @@ def test_fonts_of_every_kind_train_to_a_calibrated_model_and_it_can_teach(
     assert (cyrillic.script, cyrillic.matches[0].family) == ("Cyrillic", "Roboto")
     best = pictured.matches[0]
     assert (best.family, best.commercial, best.maker, pictured.status) == ("Acme Hand", True, "Acme", "ok")
-    assert len(best.free_alternatives) == 3 and trained.specimen(best).width > 100
+    assert set(best.free_alternatives) == {"Roboto", "Amatic SC"} and trained.specimen(best).width > 100
     assert Manifest.read(home / "models/three").calibration.known["closeness"] != 0
 
     forward, teachers = Objective.forward, set()
@@ -174,6 +175,44 @@ def test_fonts_of_every_kind_train_to_a_calibrated_model_and_it_can_teach(
     assert cli("train", font_folder, *options).code == 0
     assert record(home, "pupil")["teacher"] == "three" and teachers and None not in teachers
     assert record(home, "pupil")["top1"] > record(home, "three")["top1"] - 8
+
+
+def test_a_model_of_two_networks_is_packaged_in_int8_and_its_catalogue_grows(
+    cli, font_folder, home, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("fontid.training.packaging._GENERAL_CLASSES", 3)
+    monkeypatch.setattr("fontid.training.packaging.TRIAL_WINDOWS", 300)
+    monkeypatch.setattr("fontid.training.quantise._RANGE_WINDOWS", 64)
+    monkeypatch.setattr("fontid.training.quantise._TOLERATED_LOSS", 0.05)
+    monkeypatch.setattr("fontid.training.drawn.calibrate._FEWEST_TEXTS", 16)
+    monkeypatch.setattr("fontid.training.drawn.calibrate._BORROWED_FAMILIES", 4)
+    (font_folder / SERIF.name).unlink()
+    shutil.copy(DEJAVU, font_folder)
+    options = ["--name", "both", "--from", "default", "--teacher", "default", "--epochs", 0]
+    assert cli("train", font_folder, *options).code == 0
+    manifest = Manifest.read(home / "models/both")
+    assert [spec.runs for spec in manifest.networks.values()] == ["network.int8.onnx", "judge.int8.onnx"]
+
+    def first(font):
+        return fontid.identify(line(PROSE[0], font), model="both")[0].fonts[0].matches[0]
+
+    assert [first(font).family for font in (SANS, HAND, DEJAVU)] == ["Roboto", "Amatic SC", "DejaVu Sans"]
+
+    (more := tmp_path / "more").mkdir()
+    shutil.copy(SERIF, more / "a.otf")
+    line(PROSE[3], UNKNOWN, margin=4).save(more / "b.png")
+    (more / "faces.csv").write_text("file,family,scripts\na.otf,Free Serif,Latin Greek\n")
+    (more / "samples.csv").write_text(f'file,family,text\nb.png,Acme Hand,"{PROSE[3]}"\n')
+    (more / "families.csv").write_text("family,licence,maker\nFree Serif,OFL-1.1,\nAcme Serif,,Acme\n")
+    (more / "clones.csv").write_text("family,original\nFree Serif,Acme Serif\n")
+    assert "has 6 families" in cli("models", "catalogue", "both", font_folder, more).out
+    assert (first(UNKNOWN).family, first(UNKNOWN).commercial, first(SANS).family) == (
+        "Acme Hand",
+        True,
+        "Roboto",
+    )
+    best = first(SERIF)
+    assert (best.family, best.maker, best.free_alternatives[0]) == ("Acme Serif", "Acme", "Free Serif")
 
 
 @pytest.mark.parametrize(("knows", "learned"), [([True, True, True], 2), ([False, True, True], 0)])

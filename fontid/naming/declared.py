@@ -11,7 +11,7 @@ from fontid.model.manifest import Style
 from fontid.naming import thresholds
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.namer import NamedText
-from fontid.naming.ranking import match_for
+from fontid.naming.ranking import Ranker, match_for
 from fontid.naming.similar import alternatives_to
 from fontid.results import Match, Status, style_name
 from fontid.typefaces.names import WIDTH, FaceName, known_family, plain_name
@@ -92,6 +92,20 @@ def declared_fonts(catalogue: Catalogue, runs: list[DeclaredRun]) -> list[NamedT
         script = script_of_text(" ".join(run.text for run in own))
         fonts.append(named_runs(own, (_match(catalogue, number, family, style, script),), "ok", script))
     return fonts
+
+
+def limited(ranker: Ranker, text: NamedText, top: int) -> NamedText:
+    """Give a named font's place to the nearest that the ranker allows, if it rules that one out."""
+    [named] = text.matches
+    if not ranker.only or (ranker.only == "free" and _is_only_known_as_open(ranker.catalogue, named.family)):
+        return text
+    matches = ranker.in_place_of(named, text.script, top)
+    probable = matches[0].confidence >= thresholds.PROBABLY_RIGHT
+    return text._replace(matches=matches, status="ok" if probable else "look-alikes")
+
+
+def _is_only_known_as_open(catalogue: Catalogue, family: str) -> bool:
+    return not catalogue.named(family) and is_commercial(catalogue, family) is False
 
 
 def named_runs(

@@ -95,6 +95,27 @@ class Ranker:
             for number, probability in entries[:top]
         )
 
+    def in_place_of(self, named: Match, script: str | None, top: int) -> tuple[Match, ...]:
+        """The matches for a font that a file names: itself, or the nearest that `only` allows."""
+        catalogue, numbers = self.catalogue, self.catalogue.named(named.family)
+        if not self.only or self.allowed[numbers].any():
+            return (named,)
+        same = np.isin(catalogue.originals, catalogue.originals[numbers])
+        merits = catalogue.log_priors + _LAST * (catalogue.scripts != script)
+        if numbers and (row := catalogue.row(numbers[0])) is not None:
+            merits = merits + catalogue.cosines(catalogue.scale * row)
+        wanted = (named.weight or 400, bool(named.italic))
+        return tuple(
+            match_for(
+                catalogue,
+                number,
+                _nearest_style(catalogue.candidates[number].styles, wanted),
+                probability,
+                named.source,
+            )
+            for number, probability in self._entries(same * named.confidence, merits, top, self.allowed)
+        )
+
     def style(self, number: int, evidence: Evidence) -> Style | None:
         """The likeliest of the styles that the family has."""
         catalogue, family = self.catalogue, self.catalogue.candidates[number]
@@ -132,6 +153,10 @@ class Ranker:
         return max(
             (own for own in catalogue.members(number) if allowed is True or allowed[own]), key=standing
         )
+
+
+def _nearest_style(styles: tuple[Style, ...], wanted: Style) -> Style | None:
+    return min(styles, key=lambda own: (own[1] != wanted[1], abs(own[0] - wanted[0])), default=None)
 
 
 def match_for(
