@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers, largest, softmax, unit_length
+from fontid.arrays import Floats, Integers, largest, log_sum_exp, softmax, unit_length
 from fontid.model.manifest import Calibration
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.evidence import Evidence
@@ -10,6 +10,8 @@ from fontid.naming.evidence import Evidence
 # The best-scoring candidates whose references are looked at, and how many of the nearest of those show how
 # crowded the text's neighbourhood is.
 _RIVALS, _CROWD = 32, 20
+# A font that the user added is no chance neighbour: it counts as better known by this log factor.
+_OWNED_FAME = 2.0
 
 
 def class_probabilities(
@@ -60,6 +62,9 @@ def catalogue_clues(
         "margin": own.max() - others.max(initial=-1),
         "crowd": np.sort([near for near in (*own, *others) if near > -1] or [0])[-_CROWD:].mean(),
         "probability": probabilities[design].sum(),
+        # The nearest family to an unknown font is most often an obscure one, since most families are.
+        "fame": log_sum_exp(catalogue.log_priors[design] + _OWNED_FAME * (design >= catalogue.built_in))
+        + np.log(catalogue.built_in),
     }
     return {name: float(value) for name, value in clues.items()}
 

@@ -9,16 +9,17 @@ import cv2
 import numpy as np
 import torch
 
-from fontid.arrays import Floats, Integers, softmax
+from fontid.arrays import Integers
 from fontid.model import store
 from fontid.model.manifest import Calibration, Manifest
 from fontid.model.network import Network
 from fontid.naming.catalogue import Catalogue
-from fontid.naming.confidence import catalogue_clues, class_probabilities
+from fontid.naming.confidence import class_probabilities
 from fontid.naming.evidence import Evidence
 from fontid.packs.pack import Entry, Pack
 from fontid.packs.shelf import Shelf
 from fontid.terminal import track
+from fontid.training.confidence import clues_of, fit_known
 from fontid.training.drawn.corpus import Corpus
 from fontid.training.drawn.maker import WindowMaker
 from fontid.training.drawn.subjects import PicturedFace, Subject
@@ -36,7 +37,6 @@ _UNKNOWN_SHARE = 0.12
 _TRUSTS, _CORRELATIONS = np.arange(0.3, 2.05, 0.1), np.arange(0.1, 0.95, 0.1)
 # Classes beyond a text's best few have no say in the fit.
 _RIVALS = 40
-_RIDGE = 0.01
 _BORROWED_FAMILIES, _BORROWED_LINES = 48, 5
 
 
@@ -61,17 +61,10 @@ def calibrate(network: Network, entries: list[Entry], corpus: Corpus, maker: Win
     shares = [1 / families.count(family) for family in families]
     strangers = torch.multinomial(torch.tensor(shares), count // 2, replacement=True)
     unknown = list(_texts(network, WindowMaker(outside, [NO_LABEL] * len(outside), shares), strangers))
-    clues = [_clues(catalogue, calibration, evidence) for evidence in known + unknown]
+    clues = [clues_of(catalogue, calibration, evidence) for evidence in known + unknown]
     truth = np.arange(len(clues)) < len(known)
     weights = np.where(truth, (1 - _UNKNOWN_SHARE) / len(known), _UNKNOWN_SHARE / len(unknown)) * len(clues)
-    factors = _logistic_fit(np.array([list(row.values()) for row in clues]), truth, weights)
-    return replace(calibration, known=dict(zip(clues[0], factors.round(3).tolist())))
-
-
-def _clues(catalogue: Catalogue, calibration: Calibration, evidence: Evidence) -> dict[str, float]:
-    scores = catalogue.scores(evidence)
-    probabilities = class_probabilities(calibration, evidence.windows, scores, catalogue.log_priors)
-    return catalogue_clues(catalogue, evidence, scores, probabilities)
+    return replace(calibration, known=fit_known(clues, truth, weights))
 
 
 def _texts(network: Network, maker: WindowMaker, subjects: torch.Tensor) -> Iterator[Evidence]:
@@ -96,16 +89,6 @@ def _fit_trust(texts: list[Evidence], labels: Integers, catalogue: Catalogue) ->
 
     grid = itertools.product(_TRUSTS.round(2).tolist(), _CORRELATIONS.round(2).tolist())
     return min(itertools.starmap(Calibration, grid), key=surprise)
-
-
-def _logistic_fit(clues: Floats, truth: Integers, weights: Floats) -> Floats:
-    """Newton's method, with a light ridge."""
-    factors, ridge = np.zeros(clues.shape[1]), _RIDGE * np.eye(clues.shape[1])
-    for _ in range(50):
-        predicted = softmax(np.stack([clues @ factors, np.zeros(len(clues))], 1))[:, 0]
-        curvature = (clues.T * weights * predicted * (1 - predicted)) @ clues + ridge
-        factors += np.linalg.solve(curvature, clues.T @ (weights * (truth - predicted)) - ridge @ factors)
-    return factors
 
 
 def _borrowed(corpus: Corpus) -> list[Subject]:
