@@ -42,22 +42,18 @@ class Detector:
         padded = cv2.copyMakeBorder(padded, 0, 0, 0, off_centre * _BAR, cv2.BORDER_CONSTANT)
 
         result = np.zeros(padded.shape[:2], np.float32)
-        for y, y_end, y_skip in _tiles(padded.shape[0]):
-            for x, x_end, x_skip in _tiles(padded.shape[1]):
-                result[y + y_skip : y_end, x + x_skip : x_end] = self._run(padded[y:y_end, x:x_end])[
-                    y_skip:, x_skip:
-                ]
+        for (y, y_end, y_skip), (x, x_end, x_skip) in itertools.product(
+            _tiles(*result.shape), _tiles(*result.T.shape)
+        ):
+            if max(map(np.ptp, cv2.split(tile := padded[y:y_end, x:x_end]))) >= _FLAT:
+                [seen] = self.session().run(None, {"x": ocr_input(tile, _MEAN, _DEVIATION)})
+                result[y + y_skip : y_end, x + x_skip : x_end] = seen[0, 0, y_skip:, x_skip:]
         return result[top : top + height, left : left + width]
 
-    def _run(self, tile: Pixels) -> Floats:
-        if max(np.ptp(plane) for plane in cv2.split(tile)) < _FLAT:
-            return np.zeros(tile.shape[:2], np.float32)
-        return np.asarray(self.session().run(None, {"x": ocr_input(tile, _MEAN, _DEVIATION)})[0][0, 0])
 
-
-def _tiles(size: int) -> list[tuple[int, int, int]]:
+def _tiles(size: int, other: int) -> list[tuple[int, int, int]]:
     """Return each tile's start and end, and how much of its start the tile before it knows better."""
-    count = max(-(-(size - 2 * _OVERLAP) // (_TILE - 2 * _OVERLAP)), 1)
+    count = max(-(-(size - 2 * _OVERLAP) // (max(_TILE, _TILE**2 // other) - 2 * _OVERLAP)), 1)
     cuts = [round(index * size / count / _STRIDE) * _STRIDE for index in range(count + 1)]
     return [
         (max(start - _OVERLAP, 0), min(end + _OVERLAP, size), _OVERLAP if start else 0)

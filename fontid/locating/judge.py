@@ -44,7 +44,7 @@ class Judge:
         ]
         for index in sorted(large, key=lambda index: -lines[index].height)[: thresholds.MOST_LIFTED]:
             found, plain = lines[index], seen[index]
-            if cutout := lift_ink(pixels, found):
+            if cutout := lift_ink(pixels, found, plain.lettered < thresholds.PLAIN):
                 upright = found if found.direction @ plain.place.direction > 0 else found.turned()
                 seen[index] = replace(plain, alternatives=tuple(self._framed(cutout, [upright])))
         return seen

@@ -30,11 +30,12 @@ class Locator:
     ) -> list[TextLine]:
         """Without `persist`, the last step is left out."""
         search, verdict = Search(self.detector, pixels), Verdict(self.recogniser, pixels)
+        if search.is_blank:
+            return []
 
         def weigh(lines: list[Line]) -> None:
             verdict.admit(dict(zip(self._judge.examine(pixels, lines), lines)))
 
-        lines: list[Line] = []
         for lines in search.first_looks():
             if len(lines) > thresholds.MOST_LINES:
                 warnings.append(
@@ -57,8 +58,8 @@ class Locator:
             return verdict.texts
         weigh(search.other_rows([line.place for line in verdict.texts]))
         weigh(search.closer_looks([line.place for line in verdict.texts]))
-        for lines in search.last_looks() if persist and not verdict.texts else ():
-            weigh(lines)
-            if verdict.texts:
-                break
+        if persist and not any(line.place.certainty > thresholds.SURE for line in verdict.texts):
+            weigh(search.another_overview())
+        if persist and not verdict.texts:
+            weigh(search.all_ink())
         return distinct(verdict.texts, pixels.shape)

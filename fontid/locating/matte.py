@@ -38,7 +38,7 @@ class Cutout:
         return line.mapped(1 / self.scale, np.array(self.origin))
 
 
-def lift_ink(pixels: Pixels, line: Line) -> Cutout | None:
+def lift_ink(pixels: Pixels, line: Line, in_any_case: bool) -> Cutout | None:
     """Return the line's letters alone, as plain ink on a plain ground, or None if they are that already."""
     corners = replace(line, length=line.length + line.height, height=1.5 * line.height).corners()
     left, top, width, height = cv2.boundingRect(
@@ -59,7 +59,7 @@ def lift_ink(pixels: Pixels, line: Line) -> Cutout | None:
     else:
         coverage, is_busy = _distance_from_ground(colours, plain, letters, line.height)
     strays = _strays(coverage > 0.5, line)
-    if not is_busy and not strays.any():
+    if not (in_any_case or is_busy or strays.any()):
         return None
     return Cutout((220 - 180 * coverage * ~strays).astype(np.uint8), scale, (left, top))
 

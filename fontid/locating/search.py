@@ -35,15 +35,14 @@ class Search:
         self._scale = min(
             math.sqrt(thresholds.OVERVIEW_PIXELS / (short * min(long, 2 * short))), thresholds.CLOSEST
         )
-        self._had_overview = False
+        self.is_blank, self._had_overview = min(width, height) < thresholds.SMALLEST_MARK, False
         self._rows, self._is_print = find_rows(self._marks, pixels.shape[1])
 
     def first_looks(self) -> Iterator[list[Line]]:
         """From the cheapest, for as long as the caller finds no text in them."""
-        if min(self._ink[2:]) >= thresholds.SMALLEST_MARK:
-            yield self._rows if self._is_print else []
-            yield self._single_line()
-            yield self._overview()
+        yield self._rows if self._is_print else []
+        yield self._single_line()
+        yield self._overview()
 
     def other_rows(self, known: list[Line]) -> list[Line]:
         """The detector loses plain words in the blobs that it makes of emblems."""
@@ -66,11 +65,12 @@ class Search:
             ]
         )
 
-    def last_looks(self) -> Iterator[list[Line]]:
-        """For a picture in which no text has been found."""
-        if min(self._ink[2:]) >= thresholds.SMALLEST_MARK:
-            yield self._with_arcs([upright_line(*self._ink)])
-            yield self._look(self._whole._replace(scale=thresholds.CLOSER * self._scale))
+    def another_overview(self) -> list[Line]:
+        """The detector hesitates at one scale over what it sees at another."""
+        return self._look(self._whole._replace(scale=thresholds.CLOSER * self._scale))
+
+    def all_ink(self) -> list[Line]:
+        return self._with_arcs([upright_line(*self._ink)])
 
     def _single_line(self) -> list[Line]:
         """A picture that is one cropped line needs only a very small look."""

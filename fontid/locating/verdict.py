@@ -38,14 +38,9 @@ class Verdict:
             agreed = {line for line in agreed if line.place.height > thresholds.TINY}
         self.texts += [line for line in lines if line in agreed]
 
-        tallest = max((line.place.height for line in self.texts), default=0)
-        looks = np.array(
-            [
-                line.embedding
-                for line in self.texts[: thresholds.MOST_COMPARED]
-                if line.lettered > thresholds.BEYOND_DOUBT and line.place.aspect > thresholds.WORD_ASPECT
-            ]
-        )
+        words = [line for line in self.texts if line.place.aspect > thresholds.LETTER_ASPECT]
+        tallest = max((line.place.height for line in words), default=0)
+        looks = np.array([line.embedding for line in words[: thresholds.MOST_COMPARED]])
         doubtful = []
         for line in (line for line in lines if line not in agreed):
             is_small = line.place.height < thresholds.TRUSTED_HEIGHT * tallest
@@ -53,7 +48,6 @@ class Verdict:
             if (
                 is_small
                 and line.lettered > thresholds.PLAIN
-                and len(looks)
                 and (looks @ line.embedding).max() > thresholds.ALIKE
             ):
                 self.texts.append(line)

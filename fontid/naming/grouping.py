@@ -127,11 +127,9 @@ def group(texts: Sequence[Text], log_priors: Floats, rules: Rules) -> list[list[
     return groups
 
 
-def weight_gap(windows: Floats, height: Floats) -> Floats:
+def weight_gap(windows: Floats | int, height: Floats | float) -> Floats:
     """The least difference that is not noise. Short texts are judged roughly, and small ones look heavier."""
-    return np.asarray(
-        thresholds.WEIGHT_GAP + thresholds.WEIGHT_NOISE / np.sqrt(windows) + thresholds.WEIGHT_BLUR / height
-    )
+    return np.asarray(thresholds.WEIGHT_NOISE / np.sqrt(windows) + thresholds.WEIGHT_BLUR / height)
 
 
 def _reliability(windows: Floats | int) -> Floats:

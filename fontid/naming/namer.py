@@ -1,7 +1,7 @@
 """Naming a page's fonts: the small network groups the lines, and the large one names each group."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import add
@@ -15,16 +15,17 @@ from fontid.model.traits import Content
 from fontid.naming import pieces, thresholds
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.evidence import Evidence
-from fontid.naming.grouping import GROUPING, Rules, Text, group
+from fontid.naming.grouping import GROUPING, Rules, Text, group, weight_gap
 from fontid.naming.pieces import Piece
 from fontid.naming.ranking import Ranker, Ranking
 from fontid.naming.reading import first_windows, further_windows
 from fontid.naming.selection import plainest
-from fontid.results import Match, Status
+from fontid.results import Match, Status, style_name
 from fontid.textline import TextLine
 
 # A region has this much room around its letters.
 _OUTLINE = 1.25
+_MEDIUM, _BOLD = 500, 700
 
 
 class NamedText(NamedTuple):
@@ -81,7 +82,7 @@ class Namer:
         numbers = group(
             [Text(piece.evidence, piece.evidence.windows, piece.line.place.height) for piece in own],
             log_priors,
-            Rules(GROUPING, thresholds.SMALL_LIKENESS, same_style=True, same_clarity=True),
+            Rules(GROUPING, thresholds.LIKENESS, same_style=True, same_clarity=True),
         )
         groups = self._read(
             [[own[number] for number in members] for members in numbers] + [foreign] * bool(foreign)
@@ -117,7 +118,7 @@ class Namer:
             )
             for own in groups
         ]
-        rules = Rules(ranker.calibration, thresholds.LARGE_LIKENESS, thresholds.FAMILIARITY)
+        rules = Rules(ranker.calibration, familiarity=thresholds.FAMILIARITY)
         clusters = [
             [groups[number] for number in numbers] for numbers in group(texts, catalogue.log_priors, rules)
         ]
@@ -144,16 +145,11 @@ class Namer:
         return families
 
     def _styles(self, members: list[_Group], ranking: Ranking, top: int) -> list[NamedText]:
-        styles: dict[object, list[_Group]] = defaultdict(list)
-        for numbers in group(
-            [own.text for own in members], self._ranker.catalogue.log_priors, Rules(same_style=True)
-        ):
-            alike = [members[number] for number in numbers]
-            styles[self._ranker.style(ranking.entries[0].number, _pooled(alike))] += alike
         named = []
-        for alike in styles.values():
+        for alike, stroked in self._by_style(members, ranking):
             style = _Group([piece for own in alike for piece in own.pieces], _pooled(alike))
             matches = self._ranker.matches(ranking, style.evidence, top)
+            matches = tuple(map(_as_bold, matches)) if stroked else matches
             sure = matches[0].confidence >= thresholds.PROBABLY_RIGHT
             status: Status = "other-script" if ranking.script is None else "ok" if sure else "look-alikes"
             area, own = _OUTLINE * sum(piece.area for piece in style.pieces), tuple(style.pieces)
@@ -161,6 +157,29 @@ class Namer:
                 NamedText(_outlines(style.pieces), area, matches, status, ranking.script, pieces=own)
             )
         return named
+
+    def _by_style(self, members: list[_Group], ranking: Ranking) -> Iterator[tuple[list[_Group], bool]]:
+        """Yield the groups of each style, and whether it is a bold that the family lacks."""
+        styles: dict[object, list[list[_Group]]] = defaultdict(list)
+        texts = [own.text for own in members]
+        for numbers in group(texts, self._ranker.catalogue.log_priors, Rules(same_style=True)):
+            alike = [members[number] for number in numbers]
+            styles[self._ranker.style(ranking.entries[0].number, _pooled(alike))].append(alike)
+        for main, *others in styles.values():
+            weight, stroked = _pooled(main).look[0], []
+            for alike in others:
+                evidence, height = _pooled(alike), min(main[0].text.height, alike[0].text.height)
+                gap = thresholds.STROKED * weight_gap(evidence.windows, height)
+                (stroked if weight < _MEDIUM and evidence.look[0] > weight + gap else main).extend(alike)
+            yield from [(main, False)] + [(stroked, True)] * bool(stroked)
+
+
+def _as_bold(match: Match) -> Match:
+    return (
+        match
+        if (match.weight or 0) > _MEDIUM
+        else replace(match, weight=_BOLD, style=style_name(_BOLD, match.italic))
+    )
 
 
 def _pooled(groups: list[_Group]) -> Evidence:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from fontid.arrays import Pixels, unit_length
+from fontid.arrays import Pixels
 from fontid.model.glyphs import cut_glyphs
 from fontid.model.manifest import InputSpec
 from fontid.model.windows import cover, shown
@@ -50,11 +50,9 @@ def _effort(windows: int) -> int:
 
 
 def _best_first(members: list[Piece]) -> list[Pixels]:
-    """The best windows show some font clearly, and are typical of their group."""
+    """The best windows show some font clearly."""
     windows = [window for piece in members for window in piece.windows]
-    embeddings = np.concatenate([piece.readings.embeddings for piece in members])
-    clear = np.concatenate([piece.readings.scores.max(1) for piece in members])
-    merits = clear + thresholds.TYPICALITY * (embeddings @ unit_length(embeddings.sum(0)))
+    merits = np.concatenate([piece.readings.scores.max(1) for piece in members])
     return [windows[index] for index in np.argsort(-merits)]
 
 

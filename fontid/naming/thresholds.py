@@ -15,24 +15,30 @@ UNIFORM_LINE = 0.75
 APART_IN_LINE, APART_AS_WORD = 7.0, 1.0
 # The differences in weight that part a line, and in the probability of italics that make another style.
 WEIGHT_GAP_IN_LINE, WEIGHT_GAP_AS_WORD, SLANT_GAP = 260, 170, 0.7
-WEIGHT_GAP, WEIGHT_NOISE, WEIGHT_BLUR = 20, 100, 700
-# A page reuses its fonts, so the odds of joining a group rise with the log of its size, up to this.
-FAMILIARITY = 3.0
-CLEAR_HEIGHT, SAME_SIZE = 24, 1.6
-SMALL_LIKENESS, LARGE_LIKENESS, LIKENESS_NOISE = 0.7, 0.5, 0.35
+# Between lines, the gap in weight is the first over the root of their windows, plus the second over their
+# height. About nineteen in twenty pairs in one font differ by less.
+WEIGHT_NOISE, WEIGHT_BLUR = 100, 800
+# A text that is this many gaps heavier than another in the same style was made bold by stroking.
+STROKED = 1.5
+# Embeddings' likeness is 1 in one font, 0.75 between its weights, and under 0.7 between families. Texts need
+# the first, less the second over their windows.
+LIKENESS, LIKENESS_NOISE = 0.78, 0.35
+# In choosing among groups that would do, the odds for each unit of likeness, and against each gap in style.
 LIKENESS_ODDS, STYLE_ODDS = 5, 3
-SYNTHETIC = 200
+# Letters of this many pixels show all that the networks can see. Heights within this ratio are one size.
+CLEAR_HEIGHT, SAME_SIZE = 24, 1.6
+# A page reuses its fonts, so the odds of joining a group of one's size rise with the log of its length, up
+# to this.
+FAMILIARITY = 3.0
 
 # Naming, by the large network, whose time goes with its windows.
 # It reads this many times the root of a group's windows, and at most the second number.
-NAMING_EFFORT, MOST_NAMING_WINDOWS = 2.0, 14
-# In choosing them, the factor on a window's cosine to its group, beside its best score.
-TYPICALITY = 9
+NAMING_EFFORT, MOST_NAMING_WINDOWS = 1.4, 10
 # A page with no more windows than this is read whole, with windows that overlap by half.
 FEW_WINDOWS = 8
 # A family whose best design is less probable than this gets more windows read: this many at most, and for
 # this many of a page's families, from the largest.
-SETTLED, FURTHER_WINDOWS, FURTHER_FAMILIES = 0.95, 16, 3
+SETTLED, FURTHER_WINDOWS, FURTHER_FAMILIES = 0.95, 8, 3
 # A short text is then read with this share of its height added or cut at each side, and in each rendering
 # whose best score is within the second number of the plainest one's.
 ZOOM_MARGIN, NEARLY_AS_CLEAR = 0.05, 2.5
