@@ -28,8 +28,7 @@ class Line:
     height: float
     # How far the letters' middle lies below the line, as a polynomial in `along`, constant first.
     bend: tuple[float, ...] = (0.0,)
-    # Perspective: how much taller the right end is than the middle, and how far uprights lean to the right.
-    taper: float = 0.0
+    # How far perspective makes uprights lean to the right.
     lean: float = 0.0
     # How far an arc turns clockwise from its centre to its end, in radians.
     turn: float = 0.0
@@ -61,8 +60,6 @@ class Line:
 
     def locate(self, along: Floats, below: Floats) -> tuple[Floats, Floats]:
         """Return the image's x and y for points given in the line's coordinates, `below` in pixels."""
-        if self.taper:
-            below = below * (1 + self.taper * along)
         forward = along * (self.length / 2) - (below * self.lean if self.lean else 0)
         below = below + sum(factor * along**power for power, factor in enumerate(self.bend) if factor)
         if self.turn:
@@ -106,15 +103,13 @@ class Line:
             for own in range(power + 1):
                 bend[own] += factor * math.comb(power, own) * middle ** (power - own) * half**own
         x, y = replace(self, bend=(0.0,)).locate(np.array(middle), np.array(0.0))
-        angle, growth = self.turn * middle, 1 + self.taper * middle
+        angle = self.turn * middle
         return replace(
             self,
             centre=np.array([x, y]),
             direction=self.direction * math.cos(angle) + self.normal * math.sin(angle),
             length=self.length * half,
-            height=self.height * growth,
             bend=tuple(bend),
-            taper=self.taper * half / growth,
             turn=self.turn * half,
         )
 
@@ -125,7 +120,7 @@ class Line:
     def turned(self) -> "Line":
         """The same line, read from its other end."""
         bend = tuple(-factor * (-1) ** power for power, factor in enumerate(self.bend))
-        return replace(self, direction=-self.direction, bend=bend, taper=-self.taper, turn=-self.turn)
+        return replace(self, direction=-self.direction, bend=bend, turn=-self.turn)
 
     def levelled(self) -> "Line":
         """The same line, with its bend's offset and slope moved into its centre and direction."""

@@ -1,7 +1,5 @@
 """Properties of lines and their boxes."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 from drawing import line
@@ -27,7 +25,6 @@ def lines(draw):
         draw(st.floats(200, 400)),
         draw(st.floats(12, 60)),
         bend,
-        draw(st.floats(-0.15, 0.15)),
         draw(st.floats(-0.2, 0.2)),
         draw(st.sampled_from([0, 0, 0.4, -1.2])),
     )
@@ -43,7 +40,6 @@ def test_a_turned_line_covers_the_same_points(line, along, below):
 @seeded
 @given(lines(), st.floats(-1, 1), st.floats(-20, 20))
 def test_a_mirrored_line_covers_the_mirrored_points(line, along, below):
-    line = replace(line, taper=0)
     x, y = line.mirrored(600).locate(along, -below)
     assert np.allclose((600 - x, y), line.locate(along, below))
 

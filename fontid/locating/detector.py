@@ -15,7 +15,7 @@ _STRIDE = 32
 # Tiles bound the network's memory. They overlap, so that each pixel is judged with its surroundings.
 _TILE, _OVERLAP = 832, 32
 # The detector misses letters that touch the edge.
-_MARGIN, _BAR = 8, 64
+_MARGIN = 8
 # The mean and deviation of the planes that it was trained on.
 _MEAN, _DEVIATION = (123.7, 116.3, 103.5), (58.4, 57.1, 57.4)
 # A tile whose values span fewer greys than this is blank.
@@ -26,12 +26,8 @@ class Detector:
     def __init__(self, threads: int) -> None:
         self.session = LazySession(lambda: open_ocr_model("PP-OCRv6_det_small.onnx", threads))
 
-    def text_map(self, pixels: Pixels, scale: float, off_centre: bool = False) -> Floats:
-        """Return the probability of text at each pixel of the image resized by `scale`.
-
-        The network takes some pictures for one huge character, and then misses their text, unless they lie
-        `off_centre`, beside a black bar.
-        """
+    def text_map(self, pixels: Pixels, scale: float) -> Floats:
+        """Return the probability of text at each pixel of the image resized by `scale`."""
         small = resized(pixels, scale)
         height, width = small.shape[:2]
         rows, columns = (-(size + 2 * _MARGIN) % _STRIDE + 2 * _MARGIN for size in (height, width))
@@ -39,7 +35,6 @@ class Detector:
         padded = cv2.copyMakeBorder(
             small, top, rows - top, left, columns - left, cv2.BORDER_CONSTANT, value=rim_colour(small)
         )
-        padded = cv2.copyMakeBorder(padded, 0, 0, 0, off_centre * _BAR, cv2.BORDER_CONSTANT)
 
         result = np.zeros(padded.shape[:2], np.float32)
         for (y, y_end, y_skip), (x, x_end, x_skip) in itertools.product(

@@ -12,8 +12,7 @@ from fontid.geometry import Line, upright_line
 from fontid.locating import thresholds
 from fontid.locating.ink import ink_contrast
 from fontid.locating.matte import Cutout, lift_ink
-from fontid.locating.straighten import cut, tighten
-from fontid.model.manifest import InputSpec
+from fontid.locating.straighten import cut
 from fontid.model.network import Network
 from fontid.model.traits import FRAMING_COLUMNS, FRAMING_UNITS, Content
 from fontid.model.windows import cover, shown
@@ -21,8 +20,6 @@ from fontid.textline import TextLine
 
 # Lines that are cut and read together: enough to fill batches, and few enough to stay in the cache.
 _CHUNK = 64
-# Along a line of this aspect, the windows' offsets tell the slope better than each one's own tilt does.
-_LONG = 8
 # The cosine from which a line runs with the page, and the sines at which it may only seem tilted.
 _LEVEL, _TILTS = 0.9, (0.1, 0.5)
 
@@ -59,28 +56,28 @@ class Judge:
         return list(map(TextLine, places, strips, covers, readings))
 
     def _framed(self, cutout: Cutout, lines: list[Line]) -> list[TextLine]:
-        seen = self._read(
-            cutout, [cutout.leave(tighten(cutout.pixels, cutout.enter(line))) for line in lines]
-        )
-
-        def read_again(changes: dict[int, Line]) -> dict[int, TextLine]:
-            return dict(zip(changes, self._read(cutout, list(changes.values()))))
-
-        for other_way in (_turned_over, _untilted):
-            places = {index: other_way(cutout, line) for index, line in enumerate(seen)}
-            for index, other in read_again(
-                {index: place for index, place in places.items() if place}
-            ).items():
-                seen[index] = max(seen[index], other, key=lambda line: line.shows(Content.TEXT))
-        pending = dict(enumerate(seen))
-        for _ in range(thresholds.REFRAMINGS):
-            spec = self._network.input
-            pending = read_again(
-                {index: _reframed(line, spec) for index, line in pending.items() if _is_badly_framed(line)}
-            )
-            for index, line in pending.items():
-                seen[index] = line
+        seen = self._read(cutout, [cutout.tighten(line) for line in lines])
+        for mend in (_turned_over, _untilted, self._reframed):
+            places = {index: place for index, line in enumerate(seen) if (place := mend(cutout, line))}
+            for index, other in zip(places, self._read(cutout, list(places.values()))):
+                if other.shows(Content.TEXT) > min(seen[index].shows(Content.TEXT), thresholds.PLAIN):
+                    seen[index] = other
         return seen
+
+    def _reframed(self, cutout: Cutout, line: TextLine) -> Line | None:
+        """Correct a line's height, middle, slope and lean by what the network saw of them."""
+        place, errors = line.place, line.readings.traits[:, FRAMING_COLUMNS].mean(0)
+        if (
+            place.stacked
+            or place.aspect < thresholds.LETTER_ASPECT
+            or all(abs(errors) < thresholds.FRAMING_TOLERANCE)
+        ):
+            return None
+        size, offset, slope, lean = (errors * list(FRAMING_UNITS.values())).tolist()
+        # Along a long line, the detector knows the slope better.
+        rise = slope * place.length / 2 * (place.aspect < 2 * thresholds.WORDS_ASPECT)
+        bend = polynomial.polyadd(place.bend, [offset * place.height / self._network.input.fill, rise])
+        return replace(place, height=place.height * math.exp(size), bend=tuple(bend.tolist()), lean=lean)
 
     def _read(self, cutout: Cutout, places: list[Line]) -> list[TextLine]:
         within = list(map(cutout.enter, places))
@@ -107,26 +104,4 @@ def _untilted(cutout: Cutout, line: TextLine) -> Line | None:
     if not tilted or line.shows(Content.TEXT) > thresholds.PLAIN:
         return None
     box = upright_line(*cv2.boundingRect(place.corners().astype(np.float32)))
-    return cutout.leave(tighten(cutout.pixels, cutout.enter(replace(box, certainty=place.certainty))))
-
-
-def _is_badly_framed(line: TextLine) -> bool:
-    if line.place.stacked or line.place.aspect < thresholds.LETTER_ASPECT:
-        return False
-    errors = abs(line.readings.traits[:, FRAMING_COLUMNS].mean(0))
-    return bool((errors > thresholds.FRAMING_TOLERANCE).any()) and line.lettered > thresholds.HOPELESS
-
-
-def _reframed(seen: TextLine, spec: InputSpec) -> Line:
-    """Correct a line's height, middle, slope and lean by what the network saw of them."""
-    line = seen.place
-    framing = seen.readings.traits[:, FRAMING_COLUMNS] * list(FRAMING_UNITS.values())
-    size, offset, slope, lean = framing.mean(0).tolist()
-    rise = slope * line.length / 2
-    if line.aspect > _LONG:
-        spread = seen.windows.places - seen.windows.places.mean()
-        rise = float(spread @ framing[:, 1] / (spread @ spread + 0.1)) * line.height / spec.fill
-    bend = polynomial.polyadd(line.bend, [offset * line.height / spec.fill, rise])
-    return replace(
-        line, height=line.height * math.exp(size), bend=tuple(bend.tolist()), lean=line.lean + lean
-    )
+    return cutout.tighten(replace(box, certainty=place.certainty))

@@ -58,7 +58,8 @@ class Locator:
             return verdict.texts
         weigh(search.other_rows([line.place for line in verdict.texts]))
         weigh(search.closer_looks([line.place for line in verdict.texts]))
-        if persist and not any(line.place.certainty > thresholds.SURE for line in verdict.texts):
+        is_sure = any(thresholds.SURE < line.place.certainty < 1 for line in verdict.texts)
+        if persist and not is_sure and len(verdict.texts) < thresholds.WITNESSES:
             weigh(search.another_overview())
         if persist and not verdict.texts:
             weigh(search.all_ink())

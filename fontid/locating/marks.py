@@ -55,9 +55,10 @@ def _marks_in(pixels: Pixels) -> Marks:
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     edges = cv2.threshold(steps, thresholds.EDGE, 1, cv2.THRESH_BINARY)[1]
     labels, stats = components(edges)
-    if _erase_rules(grey, edges, labels, stats):
+    if _erase_rules(edges, labels, stats):
         _, stats = components(edges)
-    boxes = _boxes(stats[stats[:, 2:4].max(1) >= thresholds.SMALLEST_MARK])
+    stats = stats[stats[:, 2:4].max(1) >= thresholds.SMALLEST_MARK]
+    boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
     sums = cv2.integral(edges)
     faint = cv2.integral(cv2.threshold(steps, thresholds.EDGE // 2, 1, cv2.THRESH_BINARY)[1])
     crisp = _count(faint, *boxes.T) < thresholds.BLURRED * _count(sums, *boxes.T)
@@ -68,51 +69,19 @@ def _count(sums: Integers, left: Integers, top: Integers, right: Integers, botto
     return np.asarray(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
 
 
-def _are_bars(grey: Pixels, boxes: Integers) -> Integers:
-    """A long mark that is one grey all along its middle is a rule or a box, and no word."""
-    left, top, right, bottom = boxes.T[..., None]
-    middles = grey[(top + bottom) // 2, (left + (right - left) * np.linspace(0.15, 0.85, 24)).astype(int)]
-    return np.asarray(
-        (np.ptp(middles, axis=1) < thresholds.EDGE)
-        & (right - left > thresholds.BAR * (bottom - top))[:, 0]
-        & (right - left > thresholds.RULE_LENGTH)[:, 0]
-    )
-
-
-def _boxes(stats: Integers) -> Integers:
-    return np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
-
-
-def _erase_rules(grey: Pixels, edges: Pixels, labels: Integers, stats: Integers) -> bool:
-    """Take bars, grids and cells out of `edges`, since letters crowd and touch them.
-
-    Return if there were any.
-    """
-    left, top, right, bottom = (boxes := _boxes(stats)).T
+def _erase_rules(edges: Pixels, labels: Integers, stats: Integers) -> bool:
+    """Take frames and grids out of `edges`, since letters crowd and touch them. Return if there were any."""
     widths, heights, areas = stats[:, 2:].T
-    sums, inset = cv2.integral(edges), np.minimum(np.minimum(widths, heights), 2)
-    cells = np.minimum(widths, heights) > thresholds.SMALLEST_CELL
-    for side in ((left, top, right, top + inset), (left, bottom - inset, right, bottom)):
-        cells &= _count(sums, *side) >= widths
-    for side in ((left, top, left + inset, bottom), (right - inset, top, right, bottom)):
-        cells &= _count(sums, *side) >= heights
-    cells &= np.maximum(widths, heights) > 2 * thresholds.SMALLEST_CELL
-    frames = (cells | (np.maximum(widths, heights) > thresholds.FRAME_LENGTH)) & (
+    frames = (np.maximum(widths, heights) > thresholds.FRAME_LENGTH) & (
         areas < thresholds.FRAME_FILL * widths * heights
     )
-    bars = _are_bars(grey, boxes) | _are_bars(grey.T, boxes[:, [1, 0, 3, 2]])
-    erased = False
-    for index in np.flatnonzero(frames | bars).tolist():
-        area = np.s_[top[index] : bottom[index], left[index] : right[index]]
-        own = rules = (labels[area] == index + 1).view(np.uint8)
-        if not bars[index]:
-            down, across = (min(side * 3 // 4, thresholds.RULE_LENGTH) | 1 for side in own.shape)
-            level, upright = (
-                cv2.morphologyEx(own, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
-                for shape in ((1, across), (down, 1))
-            )
-            rules = cv2.bitwise_or(level, upright)
-        if cv2.countNonZero(rules) > thresholds.RULED * areas[index]:
+    erased, rule = False, np.ones((1, thresholds.RULE_LENGTH), np.uint8)
+    for index in np.flatnonzero(frames).tolist():
+        left, top, width, height, size = stats[index].tolist()
+        area = np.s_[top : top + height, left : left + width]
+        own = (labels[area] == index + 1).view(np.uint8)
+        rules = cv2.morphologyEx(own, cv2.MORPH_OPEN, rule) | cv2.morphologyEx(own, cv2.MORPH_OPEN, rule.T)
+        if cv2.countNonZero(rules) > thresholds.RULED * size:
             edges[area] -= rules
             erased = True
     return erased

@@ -10,6 +10,7 @@ from fontid.arrays import Floats, Pixels
 from fontid.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.ink import median_colour
+from fontid.locating.straighten import tighten
 from fontid.scaling import resized
 
 _LINE_ROWS = 64
@@ -25,17 +26,17 @@ class Cutout:
 
     pixels: Pixels
     scale: float = 1.0
-    origin: tuple[int, int] = (0, 0)
+    # None for the page itself.
+    origin: tuple[int, int] | None = None
 
     def enter(self, line: Line) -> Line:
-        return (
-            line
-            if self.scale == 1 and not any(self.origin)
-            else line.mapped(self.scale, -np.array(self.origin) * self.scale)
-        )
+        return line.mapped(self.scale, -np.array(self.origin) * self.scale) if self.origin else line
 
     def leave(self, line: Line) -> Line:
-        return line.mapped(1 / self.scale, np.array(self.origin))
+        return line.mapped(1 / self.scale, np.array(self.origin)) if self.origin else line
+
+    def tighten(self, line: Line) -> Line:
+        return line if line.fitted else self.leave(tighten(self.pixels, self.enter(line)))
 
 
 def lift_ink(pixels: Pixels, line: Line, in_any_case: bool) -> Cutout | None:

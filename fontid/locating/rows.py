@@ -13,53 +13,20 @@ from fontid.locating.marks import Marks
 # A mark looks for its left neighbour at these parts of its height, since a letter's counter may hide it at
 # one.
 _PROBES = (0.5, 0.25, 0.75)
-# This many marks tell a page's skew, and a few of them its direction.
-_SAMPLE, _VOTERS = 2000, 120
+# This many marks tell a page's skew.
+_SAMPLE = 2000
 # Room at a row's ends, in its heights.
 _ROOM = 1 / 6
 
 
-def _runs_sideways(marks: Marks) -> bool:
-    """Letters are closer to their neighbours along a line than across it, and words are long that way."""
-    sizes = marks.boxes[:, 2:] - marks.boxes[:, :2]
-    boxes = marks.boxes[
-        (sizes.min(1) <= thresholds.TALLEST_ROW_MARK) & (sizes.min(1) >= thresholds.SMALLEST_MARK)
-    ]
-    if len(boxes) < 2 * thresholds.FEWEST_LONG_ROWS:
-        return False
-    boxes = boxes[np.argsort(boxes[:, 1] // 512 * 2**20 + boxes[:, 0], kind="stable")[:_SAMPLE]].astype(
-        np.int32
-    )
-    voters = boxes[:: len(boxes) // _VOTERS + 1]
-    across, down = (
-        np.maximum(voters[:, None, axis] - boxes[:, axis + 2], boxes[:, axis] - voters[:, None, axis + 2])
-        for axis in (0, 1)
-    )
-    widths, heights = (voters[:, 2:] - voters[:, :2]).T
-    size = np.minimum(widths, heights)
-    # The gap to the nearest neighbour beside each, and above or below it, as far as a letter's size.
-    beside, stacked = (
-        np.minimum(
-            np.where((other < -size[:, None] / 2) & (gaps > -size[:, None] / 2), gaps, 2**20).min(1), size
-        )
-        for gaps, other in ((across, down), (down, across))
-    )
-    aspects = np.log(widths / heights)
-    # A tall mark close beside another is a condensed letter.
-    votes = np.where(
-        (aspects > 1) | ((aspects < -1) & (beside > size / 2)), np.sign(aspects), np.sign(stacked - beside)
-    )
-    return bool(votes @ (widths * heights) ** 0.5 < 0)
-
-
 def find_rows(marks: Marks, width: int) -> tuple[list[Line], bool]:
-    """Return the rows, and whether they make the page print. `width` is the page's."""
-    if _runs_sideways(marks):
-        rows, is_print = _level_rows(marks.quarter_turned(width))
-        if is_print:
-            return [row.quarter_turned(width) for row in rows], True
-        return _level_rows(marks)[0], False
-    return _level_rows(marks)
+    """Return the rows, and whether they make the page print, which may lie on its side. `width` is its."""
+    rows, is_print = _level_rows(marks)
+    if not is_print and (turned := _level_rows(marks.quarter_turned(width)))[1]:
+        # Letters that are too tall for level rows may stand under each other.
+        if np.quantile([row.height for row in turned[0]], 0.9) < thresholds.TALLEST_ROW_MARK:
+            return [row.quarter_turned(width) for row in turned[0]], True
+    return rows, is_print
 
 
 def _level_rows(marks: Marks) -> tuple[list[Line], bool]:
@@ -83,8 +50,7 @@ def _level_rows(marks: Marks) -> tuple[list[Line], bool]:
     spans = rows.extents[:, 3] - rows.extents[:, 1]
     sized = (abs(np.log(spans[:, None] / np.unique(spans[long].round())) + 0.15) < 0.35).any(1)
     chosen = long | rows.sound & sized if is_print else words
-    kept = _without_parts(rows.extents, np.flatnonzero(chosen), ~rows.sound & (rows.aspects > 1))
-    return [rows.line(number) for number in kept], bool(is_print)
+    return [rows.line(number) for number in np.flatnonzero(chosen).tolist()], bool(is_print)
 
 
 class _Rows(NamedTuple):
@@ -114,13 +80,10 @@ class _Rows(NamedTuple):
         of_marks[chosen] = numbers
         extents = _extents(level, numbers)
         widths, heights = (level[:, 2:] - level[:, :2]).T
-        inked, tallest = np.bincount(numbers, widths), np.zeros(len(extents))
-        np.maximum.at(tallest, numbers, heights)
+        inked = np.bincount(numbers, widths)
         lengths, spans = (extents[:, 2:] - extents[:, :2]).T
-        sound = (
-            (spans <= thresholds.ROW_SPREAD * np.bincount(numbers, widths * heights) / inked)
-            & (spans <= thresholds.ROW_SLOPE * tallest)
-            & (np.bincount(numbers, widths * quiet) > inked / 2)
+        sound = (spans <= thresholds.ROW_SPREAD * np.bincount(numbers, widths * heights) / inked) & (
+            np.bincount(numbers, widths * quiet) > inked / 2
         )
         return cls(extents, skew, lengths / spans, inked / lengths, sound, of_marks)
 
@@ -190,21 +153,3 @@ def _extents(boxes: Floats, numbers: Integers) -> Floats:
     return np.hstack(
         [np.minimum.reduceat(boxes[order, :2], starts), np.maximum.reduceat(boxes[order, 2:], starts)]
     )
-
-
-def _without_parts(extents: Floats, chosen: Integers, unsound: Integers) -> list[int]:
-    """Dots, counters and the strokes of Chinese characters form rows of their own, inside larger ones."""
-    corner = extents[:, :2].min(0)
-    cells = ((extents - np.tile(corner, 2)) / (4, 2, 4, 2)).astype(int)
-    taken = np.zeros((cells[:, 3].max() + 1, cells[:, 2].max() + 1), bool)
-    wanted, kept = set(chosen.tolist()), []
-    candidates = np.union1d(chosen, np.flatnonzero(unsound))
-    for number in candidates[
-        np.argsort(-np.prod(extents[candidates, 2:] - extents[candidates, :2], axis=1))
-    ].tolist():
-        left, top, right, bottom = cells[number].tolist()
-        area = taken[top : bottom + 1, left : right + 1]
-        if np.count_nonzero(area) < area.size / 2:
-            area[:] = True
-            kept += [number] * (number in wanted)
-    return sorted(kept)

@@ -88,24 +88,13 @@ class Search:
 
     def _overview(self) -> list[Line]:
         self._had_overview = True
-        lines = self._look(self._whole._replace(scale=self._scale), off_centre=True)
-        closer = min(thresholds.CLOSER * self._scale, 1.0)
-        small = [line.height * self._scale < thresholds.TOO_SMALL for line in lines]
-        if 2 * sum(small) > len(small) and closer > thresholds.WORTH_A_LOOK * self._scale:
-            # Lines this small run together, or are missed.
-            corners = np.concatenate([line.corners() for line in lines])
-            room = thresholds.LARGE_AIM / self._scale / 2
-            left, top, right, bottom = (
-                np.r_[corners.min(0) - room, corners.max(0) + room].clip(0).astype(int).tolist()
-            )
-            lines = self._look(Patch(left, top, right, bottom, closer))
-        return self._with_arcs(lines)
+        return self._with_arcs(self._look(self._whole._replace(scale=self._scale)))
 
     def _with_arcs(self, lines: list[Line]) -> list[Line]:
         return arcs_among(self._pixels, self._marks, lines) + lines
 
-    def _look(self, patch: Patch, off_centre: bool = False) -> list[Line]:
-        text_map = self._detector.text_map(patch.of(self._pixels), patch.scale, off_centre)
+    def _look(self, patch: Patch) -> list[Line]:
+        text_map = self._detector.text_map(patch.of(self._pixels), patch.scale)
         return [line.mapped(1 / patch.scale, np.array(patch[:2])) for line in trace_lines(text_map)]
 
 

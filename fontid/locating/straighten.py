@@ -6,12 +6,10 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-from numpy.polynomial import polynomial
 
 from fontid.arrays import Floats, Integers, Pixels
 from fontid.geometry import Line
 from fontid.locating import thresholds
-from fontid.locating.drift import find_drift
 from fontid.locating.ink import ink_contrast, rim_colour
 from fontid.scaling import resized
 
@@ -29,9 +27,9 @@ def cut(pixels: Pixels, line: Line, rows: int, fill: float) -> Pixels:
     if line.stacked:
         return _set_level(cut(pixels, replace(line, stacked=False), rows, fill), fill)
     zoom = rows * fill / line.height
-    columns = min(max(round(line.length * zoom), 1), _LONGEST_STRIP)
-    if (level := _level_cut(pixels, line, rows / zoom, (columns, rows))) is not None:
+    if (level := _level_cut(pixels, line, rows, zoom)) is not None:
         return level
+    columns = min(max(round(line.length * zoom), 1), _LONGEST_STRIP)
     along = (np.arange(columns, dtype=np.float32) + 0.5) * np.float32(2 / columns) - 1
     below = (np.arange(rows, dtype=np.float32)[:, None] + 0.5 - rows / 2) / np.float32(zoom)
     x, y = line.locate(along, below)
@@ -46,33 +44,26 @@ def cut(pixels: Pixels, line: Line, rows: int, fill: float) -> Pixels:
     return cv2.remap(patch, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_CONSTANT, rim_colour(patch))
 
 
-def _level_cut(pixels: Pixels, line: Line, span: float, size: tuple[int, int]) -> Pixels | None:
-    """A level line is only a scaled crop, which is many times quicker.
-
-    `span` is the strip's height on the page.
-    """
-    (x, y), (across, down) = line.centre.tolist(), line.direction.tolist()
-    if line.turn or line.taper or line.lean or any(line.bend) or down or across < 0:
+def _level_cut(pixels: Pixels, line: Line, rows: int, zoom: float) -> Pixels | None:
+    """A level line is only a scaled crop, which is many times quicker."""
+    (x, y), top = line.centre.tolist(), line.centre[1] - rows / zoom / 2
+    if (
+        line.turn
+        or line.lean
+        or any(line.bend)
+        or line.direction[0] < 1
+        or line.length * zoom > _LONGEST_STRIP
+    ):
         return None
-    left, right, top, bottom = (
-        round(x - line.length / 2),
-        round(x + line.length / 2),
-        y - span / 2,
-        y + span / 2,
-    )
-    first, last = math.floor(top) - 1, math.ceil(bottom) + 1
-    if min(left, first) < 0 or right > pixels.shape[1] or last > len(pixels) or right <= left:
+    left, right = round(x - line.length / 2), round(x + line.length / 2)
+    first, last = math.floor(top) - 1, math.ceil(2 * y - top) + 1
+    if min(left, first) < 0 or right > pixels.shape[1] or last > len(pixels) or (right - left) * zoom < 1:
         return None
-    zoom = size[1] / span
     crop = pixels[first:last, left:right]
     if crop.ndim == 3 and _is_grey(crop):
         crop = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
-    scaled = cv2.resize(
-        crop,
-        (size[0], round(len(crop) * zoom)),
-        interpolation=cv2.INTER_CUBIC if zoom > 0.8 else cv2.INTER_AREA,
-    )
-    return scaled[min(round((top - first) * zoom), len(scaled) - size[1]) :][: size[1]]
+    scaled = cv2.resize(crop, None, None, zoom, zoom, cv2.INTER_CUBIC if zoom > 0.8 else cv2.INTER_AREA)
+    return scaled[min(round((top - first) * zoom), len(scaled) - rows) :][:rows]
 
 
 def _set_level(column: Pixels, fill: float) -> Pixels:
@@ -108,44 +99,30 @@ def _is_grey(pixels: Pixels) -> bool:
 
 
 def tighten(pixels: Pixels, line: Line) -> Line:
-    """Fit the detector's loose box to the letters: their slope and curl, their top and bottom, their ends."""
+    """Fit the detector's loose box to the letters' top, bottom and ends."""
     if line.fitted:
         return line
-    alone = line.aspect < _LONE_LETTER
-    if (
-        line.direction[0] > 0
-        and abs(line.direction[1]) * line.length + sum(map(abs, line.bend[2:]))
-        < thresholds.NEARLY_LEVEL * line.height
-        and not line.turn
-    ):
-        line = replace(
-            line, direction=np.array([1.0, 0.0]), centre=line.centre + line.normal * line.bend[0], bend=(0.0,)
-        )
+    alone, unevenness = (
+        line.aspect < _LONE_LETTER,
+        abs(line.direction[1]) * line.length + sum(map(abs, line.bend[2:])),
+    )
+    if unevenness < thresholds.NEARLY_LEVEL * line.height and line.direction[0] > 0 and not line.turn:
+        line = replace(line.levelled(), direction=np.array([1.0, 0.0]), bend=(0.0,))
     reach = 1 if alone else 1 + line.height / 2 / line.length
     line = replace(line, length=line.length * reach, turn=line.turn * reach)
-    strokes = _stroke_map(cut(pixels, line, _ROWS, _BOX_ROWS / _ROWS))
-    pixel = line.height / _BOX_ROWS
+    strokes, pixel = _stroke_map(cut(pixels, line, _ROWS, _BOX_ROWS / _ROWS)), line.height / _BOX_ROWS
 
-    # What would make the line straight, and what would then lay it along the image's rows or columns.
-    unbend = -np.array([0, 0, *line.bend[2:]]) / pixel
-    skew = (np.arctan2(*line.direction[::-1]) + np.pi / 4) % (np.pi / 2) - np.pi / 4
-    square = -(np.tan(skew) * line.length / 2 + sum(line.bend[1:2])) / pixel
-    drift, taper = (np.zeros(1), 0.0) if alone else find_drift(strokes, unbend, square)
+    top, bottom = _band(strokes.mean(1), alone)
+    bend = (line.bend[0] + (top + bottom - _ROWS) / 2 * pixel, *line.bend[1:])
+    fitted = replace(line, height=(bottom - top) * pixel, bend=bend, fitted=True).levelled()
 
-    level, along = strokes, np.linspace(-1, 1, strokes.shape[1], dtype=np.float32)
-    if drift.any() or taper:
-        rows = (np.arange(_ROWS, dtype=np.float32)[:, None] - _ROWS / 2) * (1 + taper * along) + _ROWS / 2
-        rows = rows + polynomial.polyval(along, drift).astype(np.float32)
-        columns = np.tile(np.arange(len(along), dtype=np.float32), (_ROWS, 1))
-        level = cv2.remap(strokes, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-
-    top, bottom = _band(level.mean(1), alone)
-    bend = polynomial.polyadd(line.bend, drift * pixel)
-    bend[0] += ((top + bottom) / 2 - _ROWS / 2) * pixel
-    fitted = replace(line, height=(bottom - top) * pixel, bend=tuple(bend.tolist()), taper=taper, fitted=True)
+    columns, half, margin = strokes[top:bottom].mean(0), strokes.shape[1] / 2, (bottom - top) / 6
+    inked = np.flatnonzero(columns >= 0.15 * columns.max()) - half
     # The letters fill the detector's core, however faint some of them are.
-    core = len(along) / 2 - 0.9 * _BOX_ROWS if line.certainty else 0
-    return _trimmed(fitted.levelled(), level[top:bottom].mean(0), (bottom - top) / 6, core)
+    core = half - 0.9 * _BOX_ROWS if line.certainty else 0
+    return fitted.stretch(
+        float(min(inked[0], -core) - margin) / half, float(max(inked[-1] + 1, core) + margin) / half
+    )
 
 
 def _stroke_map(strip: Pixels) -> Floats:
@@ -163,11 +140,12 @@ def _band(profile: Floats, alone: bool) -> tuple[int, int]:
     """Return the rows from the tallest letters' tops to the descenders' ends."""
     middle, reach = _ROWS // 2, _BOX_ROWS // 5
     peak_row = middle - reach + int(profile[middle - reach : middle + reach].argmax())
-    peak = profile[peak_row]
+    peak, usual = profile[peak_row], np.quantile(profile, 0.3)
 
     def extent(outwards: Floats) -> int:
         if alone:
-            return int(np.flatnonzero(outwards > 0.1 * peak).max(initial=0)) + 1
+            # A table's rule adds as much to every row.
+            return int(np.flatnonzero(outwards - usual > 0.15 * (peak - usual)).max(initial=0)) + 1
         # The lowest point is the gap to the next line, or else the bare ground.
         lowest = np.minimum.accumulate(outwards)
         rising = np.flatnonzero((outwards > lowest + 0.15 * peak) & (lowest < 0.35 * peak))
@@ -179,11 +157,3 @@ def _band(profile: Floats, alone: bool) -> tuple[int, int]:
     if bottom - top < 0.35 * _BOX_ROWS:
         return middle - _BOX_ROWS * 2 // 5, middle + _BOX_ROWS * 2 // 5
     return max(top, middle - _BOX_ROWS * 2 // 3), min(bottom, middle + _BOX_ROWS * 2 // 3)
-
-
-def _trimmed(line: Line, column_strokes: Floats, margin: float, core: float) -> Line:
-    """Cut off bare ends, but not within `core` columns of the middle."""
-    half = len(column_strokes) / 2
-    inked = np.flatnonzero(column_strokes >= 0.15 * column_strokes.max()) - half
-    start, end = min(inked[0], -core) - margin, max(inked[-1] + 1, core) + margin
-    return line.stretch(float(start / half), float(end / half))

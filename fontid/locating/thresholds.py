@@ -13,15 +13,11 @@ LETTER_ASPECT, WORD_ASPECT, WORDS_ASPECT = 1.5, 2, 4
 EDGE = 30
 # Lower marks are specks and punctuation, and lower lines show no font.
 SMALLEST_MARK = 5
-# A mark that is longer than this, or a rectangle, is a frame or a grid if less than the first share of its
-# box is filled, and more than the second share of it is straight rules.
+# A mark that is longer than this is a frame or a grid if less than the first share of its box is filled,
+# and more than the second share of it is straight rules.
 FRAME_LENGTH, FRAME_FILL, RULED = 200, 0.45, 0.15
-# A narrower rectangle may be a letter's stem.
-SMALLEST_CELL = 12
 # No letter that touches a frame has a straight stroke this long.
 RULE_LENGTH = 45
-# No letter is this many times as long as it is thick, and also longer than a rule's least length.
-BAR = 8
 # A mark is blurred if it has this many times as many half edges as whole ones.
 BLURRED = 1.45
 # A mark stands clear of texture if the band above or below it has less than this share of edges.
@@ -36,8 +32,6 @@ HEIGHT_RATIO = 2.6
 ROW_GAP = 1.35
 # A row that is taller than this many of its mean marks holds two lines, or a picture.
 ROW_SPREAD = 2.15
-# A row that is taller than this many of its tallest marks slopes or curls.
-ROW_SLOPE = 1.55
 # A page is print if it has this many rows of words, whose marks fill more of them than a table's column of
 # figures does, and if its words hold this share of its marks' area.
 FEWEST_LONG_ROWS, ROW_FILL, PRINTED_SHARE = 8, 0.68, 0.55
@@ -47,8 +41,8 @@ STEEPEST_SKEW = 0.09
 # The detector, whose time goes with its pixels.
 # Pixels for a look at a whole picture, and the most that any look enlarges it.
 OVERVIEW_PIXELS, CLOSEST = 160_000, 2
-# If most lines are lower than this in that look, they get another, at this many times the scale.
-TOO_SMALL, CLOSER = 11, 1.8
+# A second one has this many times the scale.
+CLOSER = 1.8
 # A look at less than this many times the last one's scale shows nothing new.
 WORTH_A_LOOK = 1.2
 # In its pixels: the least height of marks that it sees well, and that of a line that it sees whole.
@@ -85,20 +79,13 @@ ARC_FILL = 0.6
 # Any few shapes lie near some circle, so the letters may scatter about it only by this much for each of them.
 ARC_SCATTER = 0.016
 
-# Fitting a line to its letters.
-# A line whose ends differ by less than this share of its height is first tried level, which is quickest.
-NEARLY_LEVEL = 0.15
-# The steepest slope that the detector's direction can be wrong by.
-STEEPEST_DRIFT = 0.12
-# Capitals and descenders move a profile too, so a square line is favoured, and a curl must be this much
-# sharper.
-SQUARE_BONUS, CURL_COST = 1.12, 1.1
-
-# Judging, by the small network's probabilities.
+# Cutting a line out, and judging it by the small network's probabilities.
+# A line whose ends differ by less than this share of its height is cut level, which is many times quicker.
+NEARLY_LEVEL = 0.3
 # A line is tried the other way up above the first, or above the second if it runs with the page.
 UPSIDE_DOWN, UPSIDE_DOWN_IF_LEVEL = 0.4, 0.8
 # Framing errors in size, offset, slope and lean, in their units, beyond which cutting the line again pays.
-FRAMING_TOLERANCE, REFRAMINGS = (1.2, 1.2, 0.8, 0.8), 2
+FRAMING_TOLERANCE = (1.2, 1.2, 0.8, 0.8)
 # Lines whose way up is in this much doubt may be mirrored, if flipping leaves this many times less.
 MIRROR_DOUBT, MIRROR_GAIN = 0.02, 5
 # The pitch of a column's characters, in its widths, which may take in the rules beside it.
@@ -122,8 +109,9 @@ SURE = 0.96
 # Its certainty, a line's aspect, and the network's probability that are enough together. The first lets the
 # strangest fonts through, and the last the scripts that the detector hesitates over.
 AGREEMENTS = ((0.99, 3, LIKELY), (SURE, 1.8, 0.98), (0.8, WORDS_ASPECT, 0.999))
-# Beside larger text, a line this low must look like that text, or be legible.
-TINY = 9.5
+# Beside larger text, a line this low must look like that text, or be legible. So must a row with this share
+# of the usual height.
+TINY, LOWEST_ROW = 9.5, 0.5
 # A line of at most this many times the tallest one's height looks like the page's text from this cosine to
 # one of its first lines. Scraps stay under 0.1.
 TRUSTED_HEIGHT, ALIKE, MOST_COMPARED = 1.5, 0.28, 200

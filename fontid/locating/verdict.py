@@ -33,9 +33,15 @@ class Verdict:
         staves = {line for line in lines if not found[line].fitted and _is_stave(line.strip)}
         self._staves += [line.place.height for line in staves]
         agreed = {line for line in lines if line not in staves and self._is_agreed(line)}
-        # The networks take grain for tiny print.
-        if self.texts or any(line.place.height > thresholds.TINY for line in agreed):
-            agreed = {line for line in agreed if line.place.height > thresholds.TINY}
+        # The networks take grain for tiny print, and it forms rows far lower than the print beside it.
+        heights = [line.place.height for line in (*self.texts, *agreed)]
+        if max(heights, default=0) > thresholds.TINY:
+            lowest_row = max(thresholds.LOWEST_ROW * np.median(heights), thresholds.TINY)
+            agreed = {
+                line
+                for line in agreed
+                if line.place.height > (lowest_row if found[line].fitted else thresholds.TINY)
+            }
         self.texts += [line for line in lines if line in agreed]
 
         words = [line for line in self.texts if line.place.aspect > thresholds.LETTER_ASPECT]
@@ -56,7 +62,7 @@ class Verdict:
                 doubtful.append(line)
 
         asked, others = doubtful[: thresholds.MOST_ASKED], doubtful[thresholds.MOST_ASKED :]
-        legible = [line for line in asked if self._is_legible(line, found[line])]
+        legible = [line for line in asked if self._is_legible(line, found[line], bool(words))]
         self.texts += legible
         if 2 * len(legible) > len(asked):
             self.texts += [line for line in others if line.lettered > thresholds.LIKELY]
@@ -79,7 +85,7 @@ class Verdict:
             for certainty, aspect, lettered in enough
         ) and not _repeats(line.strip)
 
-    def _is_legible(self, line: TextLine, box: Line) -> bool:
+    def _is_legible(self, line: TextLine, box: Line, beside_words: bool) -> bool:
         """Whether the recogniser reads it, in the page's own colours, and another witness agrees."""
         lettered = max(own.lettered for own in (line, *line.alternatives))
         if lettered < (thresholds.HOPELESS if box.certainty > thresholds.SURE else thresholds.LIKELY):
@@ -98,7 +104,7 @@ class Verdict:
             return len({letter for letter in clear if letter.isalpha()}) > 3
         if len(letters) == 1:
             return bool(clear) and line.lettered > (
-                thresholds.PLAIN if self.texts else thresholds.LONE_LETTER
+                thresholds.PLAIN if beside_words else thresholds.LONE_LETTER
             )
         is_pattern = (
             len(set(clear)) < 3 and line.place.aspect > thresholds.WORDS_ASPECT and _repeats(line.strip)

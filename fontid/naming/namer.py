@@ -39,6 +39,8 @@ class NamedText(NamedTuple):
     sample: str | None = None
     # For text that was read from pixels.
     pieces: tuple[Piece, ...] = ()
+    # The large network's.
+    evidence: Evidence | None = None
 
 
 @dataclass(eq=False)
@@ -87,7 +89,7 @@ class Namer:
         groups = self._read(
             [[own[number] for number in members] for members in numbers] + [foreign] * bool(foreign)
         )
-        families = self._families(groups[: len(numbers)], top)
+        families = self._families(groups[: len(numbers)], top, words)
         if foreign:
             families.append((groups[-1:], self._ranker.rank(groups[-1].evidence, top, in_other_script=True)))
         return [text for members, ranking in families for text in self._styles(members, ranking, top)]
@@ -109,7 +111,7 @@ class Namer:
         )
         return self._ranker.rank(_pooled(members), top)
 
-    def _families(self, groups: list[_Group], top: int) -> list[tuple[list[_Group], Ranking]]:
+    def _families(self, groups: list[_Group], top: int, words: bool) -> list[tuple[list[_Group], Ranking]]:
         """Join the groups that the large network takes for one design, and then across scripts."""
         ranker, catalogue = self._ranker, self._ranker.catalogue
         texts = [
@@ -118,7 +120,8 @@ class Namer:
             )
             for own in groups
         ]
-        rules = Rules(ranker.calibration, familiarity=thresholds.FAMILIARITY)
+        # Whoever asks for words is looking for the odd one out.
+        rules = Rules(ranker.calibration, familiarity=0 if words else thresholds.FAMILIARITY)
         clusters = [
             [groups[number] for number in numbers] for numbers in group(texts, catalogue.log_priors, rules)
         ]
@@ -154,7 +157,9 @@ class Namer:
             status: Status = "other-script" if ranking.script is None else "ok" if sure else "look-alikes"
             area, own = _OUTLINE * sum(piece.area for piece in style.pieces), tuple(style.pieces)
             named.append(
-                NamedText(_outlines(style.pieces), area, matches, status, ranking.script, pieces=own)
+                NamedText(
+                    _outlines(style.pieces), area, matches, status, ranking.script, None, own, style.evidence
+                )
             )
         return named
 

@@ -23,6 +23,10 @@ def first_windows(members: list[Piece], spec: InputSpec, whole: bool) -> list[Pi
         best = sorted(members, key=lambda piece: -piece.evidence.windows)[:_RECUT_PIECES]
         most = thresholds.MOST_GLYPHS if spec.unit == "glyph" else thresholds.MOST_NAMING_WINDOWS
         return [window for piece in best for window in _recut(piece, spec)][:most]
+    if len(members) > 1 and all(piece.line.place.aspect < thresholds.LONE_CHARACTER for piece in members):
+        # Lone characters, as in a table, say more side by side.
+        some = members[:: len(members) // thresholds.MOST_GLYPHS + 1]
+        return cover(np.hstack([piece.strip for piece in some]), spec.width).pixels
     if whole:
         return [window for piece in members for window in cover(piece.strip, spec.width, density=2).pixels]
     windows = _best_first(members)

@@ -12,7 +12,7 @@ GROUPING_RIVALS = 10
 UNIFORM_LINE = 0.75
 # Odds that must speak against one family before a line is parted. Words are parted readily, since each
 # suspect goes on to the large network.
-APART_IN_LINE, APART_AS_WORD = 7.0, 1.0
+APART_IN_LINE, APART_AS_WORD = 7.0, 0.01
 # The differences in weight that part a line, and in the probability of italics that make another style.
 WEIGHT_GAP_IN_LINE, WEIGHT_GAP_AS_WORD, SLANT_GAP = 260, 170, 0.7
 # Between lines, the gap in weight is the first over the root of their windows, plus the second over their
@@ -42,8 +42,8 @@ SETTLED, FURTHER_WINDOWS, FURTHER_FAMILIES = 0.95, 8, 3
 # A short text is then read with this share of its height added or cut at each side, and in each rendering
 # whose best score is within the second number of the plainest one's.
 ZOOM_MARGIN, NEARLY_AS_CLEAR = 0.05, 2.5
-# Single characters say less than windows do.
-MOST_GLYPHS = 40
+# Single characters, which are at most this many of their heights long, say less than windows do.
+LONE_CHARACTER, MOST_GLYPHS = 1.5, 40
 
 # Ranking.
 # The status is `ok` if the first match has this confidence.
