@@ -2,8 +2,8 @@
 
     python benchmarks/stability.py FOLDER... [--every N] [--model NAME] [--list]
 
-Each picture is identified as it is, saved again, scaled by a tenth, and with a margin. The answer is the first
-match at each point in the folder's labels.csv, or else that of the page's first font. No label's family is used.
+Each picture is identified as it is, saved again, scaled by a tenth, and with a margin. The answer is the
+first match at each point in the folder's labels.csv, or else that of the page's first font.
 """
 
 import argparse
@@ -95,7 +95,7 @@ def main():
                         pairs[change].append((before, after))
                     if args.list and family(before) != family(after):
                         print(f"{name}, {change.lower()}: {family(before)} → {family(after)}")
-        for change, own in {**pairs, "All": [pair for own in pairs.values() for pair in own]}.items():
+        for change, own in {**pairs, "All": [pair for some in pairs.values() for pair in some]}.items():
             same = [family(before) == family(after) for before, after in own]
             ok = [kept for kept, (before, _) in zip(same, own) if before.status == "ok"]
             shares = (

@@ -80,15 +80,15 @@ def _distance_from_ground(
     colours: Floats, ground: Floats, letters: Floats, height: float
 ) -> tuple[Floats, bool]:
     """Make letters of any colour equally dark, and tell whether they were of several."""
-    strongest = float(np.quantile(np.linalg.norm(letters - ground, axis=1), 0.93)) + 1
+    inks = letters - ground
+    strengths = np.linalg.norm(inks, axis=1)
+    strongest = max(float(np.quantile(strengths, 0.93)), thresholds.EDGE)
+    faintest = max(0.15 * strongest, thresholds.EDGE)
     distance, size = _distances(colours, ground), (int(0.08 * height) * 2 + 1,) * 2
-    nearby = cv2.blur(cv2.dilate(distance, np.ones(size, np.uint8)), size)
-    inks = letters[np.linalg.norm(letters - ground, axis=1) > max(0.25 * strongest, 30)] - ground
-    # One ink's soft edges all lie on the way from the ground to it, and are few.
-    odd = (_squared_distances(inks, inks[::8]).ravel() if len(inks) else np.zeros(1)) > (strongest / 2) ** 2
-    return (distance / nearby.clip(max(0.25 * strongest, 30), max(strongest, 30))).clip(
-        0, 1
-    ), odd.mean() > thresholds.SEVERAL_INKS
+    nearby = cv2.blur(cv2.dilate(distance, np.ones(size, np.uint8)), size).clip(faintest, strongest)
+    inks = inks[strengths > faintest]
+    odd = _squared_distances(inks, inks[::8]) > (strongest / 2) ** 2
+    return (distance / nearby).clip(0, 1), bool(odd.sum() > thresholds.SEVERAL_INKS * odd.size)
 
 
 def _distances(colours: Floats, colour: Floats) -> Floats:

@@ -22,10 +22,10 @@ _ROOM = 1 / 6
 def find_rows(marks: Marks, width: int) -> tuple[list[Line], bool]:
     """Return the rows, and whether they make the page print, which may lie on its side. `width` is its."""
     rows, is_print = _level_rows(marks)
-    if not is_print and (turned := _level_rows(marks.quarter_turned(width)))[1]:
-        # Letters that are too tall for level rows may stand under each other.
-        if np.quantile([row.height for row in turned[0]], 0.9) < thresholds.TALLEST_ROW_MARK:
-            return [row.quarter_turned(width) for row in turned[0]], True
+    turned, is_turned = ([], False) if is_print else _level_rows(marks.quarter_turned(width))
+    # Letters that are too tall for level rows may stand under each other.
+    if is_turned and np.quantile([row.height for row in turned], 0.9) < thresholds.TALLEST_ROW_MARK:
+        return [row.quarter_turned(width) for row in turned], True
     return rows, is_print
 
 

@@ -119,7 +119,7 @@ def tighten(pixels: Pixels, line: Line) -> Line:
     columns, half, margin = strokes[top:bottom].mean(0), strokes.shape[1] / 2, (bottom - top) / 6
     inked = np.flatnonzero(columns >= 0.15 * columns.max()) - half
     # The letters fill the detector's core, however faint some of them are.
-    core = half - 0.9 * _BOX_ROWS if line.certainty else 0
+    core = half - 0.6 * _BOX_ROWS if line.certainty else 0
     return fitted.stretch(
         float(min(inked[0], -core) - margin) / half, float(max(inked[-1] + 1, core) + margin) / half
     )

@@ -16,6 +16,8 @@ SMALLEST_MARK = 5
 # A mark that is longer than this is a frame or a grid if less than the first share of its box is filled,
 # and more than the second share of it is straight rules.
 FRAME_LENGTH, FRAME_FILL, RULED = 200, 0.45, 0.15
+# No word fills as little of its box as this.
+CELL_FILL = 0.12
 # No letter that touches a frame has a straight stroke this long.
 RULE_LENGTH = 45
 # A mark is blurred if it has this many times as many half edges as whole ones.

@@ -109,7 +109,10 @@ class Verdict:
         is_pattern = (
             len(set(clear)) < 3 and line.place.aspect > thresholds.WORDS_ASPECT and _repeats(line.strip)
         )
-        return len(clear) >= max(2, thresholds.CLEAR_SHARE * len(letters)) and not is_pattern
+        is_vouched_for = box.certainty > 0 or line.lettered > thresholds.PLAIN
+        return (
+            len(clear) >= max(2, thresholds.CLEAR_SHARE * len(letters)) and is_vouched_for and not is_pattern
+        )
 
 
 def _start(strip: Pixels) -> Pixels:

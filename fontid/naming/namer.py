@@ -175,7 +175,7 @@ class Namer:
             for alike in others:
                 evidence, height = _pooled(alike), min(main[0].text.height, alike[0].text.height)
                 gap = thresholds.STROKED * weight_gap(evidence.windows, height)
-                (stroked if weight < _MEDIUM and evidence.look[0] > weight + gap else main).extend(alike)
+                (stroked if weight < _BOLD and evidence.look[0] > weight + gap else main).extend(alike)
             yield from [(main, False)] + [(stroked, True)] * bool(stroked)
 
 

@@ -1,0 +1,45 @@
+"""Lines share a font only on evidence."""
+
+from drawing import PROSE, SANS, SANS_BOLD, font_at, line
+from PIL import Image, ImageFilter, ImageOps
+
+import fontid
+
+
+def stacked(identifier, *lines):
+    """The font of each of some lines, on one page."""
+    image = Image.new("RGB", (1000, 90 * len(lines)), "white")
+    for number, own in enumerate(lines):
+        image.paste(own, (10, 90 * number))
+    [page] = identifier.identify(image)
+    return [font_at(page, (100, 90 * number + own.height // 2)) for number, own in enumerate(lines)]
+
+
+def test_neighbouring_weights_are_separate_fonts(identifier):
+    files = [SANS.with_name(f"Roboto-{name}.ttf") for name in ("Light", "Regular", "Medium", "Bold")]
+    fonts = stacked(identifier, *(line(text, file, 44, 12) for text, file in zip(PROSE, files)))
+    assert [font.matches[0].weight for font in fonts] == [300, 400, 500, 700]
+
+
+def test_one_weight_is_one_font_at_any_size(identifier):
+    fonts = stacked(identifier, *(line(text, SANS, size, 12) for text, size in zip(PROSE, (46, 15, 30, 20))))
+    assert all(font is fonts[0] for font in fonts)
+
+
+def test_a_condensed_width_is_a_font_of_its_own(identifier):
+    specimen = identifier.specimen(fontid.Match("Roboto Condensed", 400, False, 1), PROSE[1])
+    narrow = ImageOps.contain(specimen, (980, 50))
+    fonts = stacked(identifier, line(PROSE[0], SANS_BOLD, 44, 12), line(PROSE[2], SANS_BOLD, 44, 12), narrow)
+    assert [font.matches[0].family for font in fonts] == ["Roboto", "Roboto", "Roboto Condensed"]
+
+
+def test_a_stroked_line_is_bold_though_its_family_has_one_weight(identifier):
+    match = fontid.Match("Questrial", 400, False, 1)
+    lines = [
+        ImageOps.expand(ImageOps.contain(identifier.specimen(match, text), (950, 42)), 8, 255)
+        for text in PROSE[:3]
+    ]
+    fonts = stacked(identifier, *lines[:2], lines[2].filter(ImageFilter.MinFilter(3)))
+    assert [(font.matches[0].family, font.matches[0].weight) for font in fonts] == [
+        ("Questrial", 400)
+    ] * 2 + [("Questrial", 700)]
