@@ -61,7 +61,7 @@ class Engine:
             small = Network(folder, manifest, "judging", threads)
             large = self.network if threads == 1 else Network(self._folder, self._manifest, threads=threads)
             reader = PixelReader(small, classes, large, self.ranker(only), threads)
-            self._pipelines[threads, only] = Pipeline(reader, self.catalogue)
+            self._pipelines[threads, only] = Pipeline(reader, self.ranker(only))
         return self._pipelines[threads, only]
 
     def portable(self) -> "PortableEngine":

@@ -11,8 +11,8 @@ from fontid.decoding.raster import Box, Raster
 from fontid.errors import InputError, ModelError
 from fontid.measuring.letters import Letters
 from fontid.measuring.measurer import Measurer
-from fontid.naming.catalogue import Catalogue
-from fontid.naming.declared import declared_fonts
+from fontid.naming.declared import declared_fonts, limited
+from fontid.naming.ranking import Ranker
 from fontid.naming.renamed import Renamed
 from fontid.options import Options
 from fontid.presenting import Found, presented
@@ -23,8 +23,8 @@ from fontid.results import Font
 class Pipeline:
     """Safe to use from several threads at once. Each network opens when it is first needed."""
 
-    def __init__(self, reader: PixelReader, catalogue: Catalogue) -> None:
-        self.reader, self._catalogue = reader, catalogue
+    def __init__(self, reader: PixelReader, ranker: Ranker) -> None:
+        self.reader, self._ranker, catalogue = reader, ranker, ranker.catalogue
         self._letters = Letters(catalogue)
         self._measurer = Measurer(self._letters)
         self._renamed = Renamed(
@@ -56,7 +56,8 @@ class Pipeline:
             f"The PDF names a font “{face.family}”, which is unknown: its matches go by its letters."
             for face in renamed
         )
-        named = declared_fonts(self._catalogue, [run for run in runs if run.face not in renamed])
+        named = declared_fonts(self._ranker.catalogue, [run for run in runs if run.face not in renamed])
+        named = [limited(self._ranker, text, options.top) for text in named]
         found = []
         for text in named + list(renamed.values()):
             measured = None

@@ -98,6 +98,12 @@ def test_a_pdf_gives_its_own_measures_and_the_place_of_its_sample(identifier):
     )
 
 
+def test_a_pdf_s_font_is_measured_when_a_free_one_takes_its_place(identifier):
+    font = measured(identifier, pdf(text("Annual report", size=30), ["Helvetica"]), only="free")
+    assert not font.matches[0].commercial and font.matches[0].family in font.css
+    assert font.main_region.points == 30
+
+
 def test_nothing_is_measured_unasked_but_the_table_of_one_page(cli, tmp_path):
     spaced("Harbour lights", SANS_BOLD, 48, 0.08, "#1b2a49").save(path := tmp_path / "a.png")
     [font] = cli("identify", path, "--format", "jsonl").pages[0]["fonts"]
