@@ -29,7 +29,7 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     run.write_text(console.export_html(theme=MONOKAI, code_format=frame, inline_styles=True), "utf-8-sig")
 
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1100, "height": 800}, device_scale_factor=1.5)
+    page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
     page.goto(run.as_uri())
     page.locator("div").screenshot(path=ROOT / "docs/run.jpg", quality=88)
 
@@ -38,7 +38,8 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     ) as server:
         page.goto(re.search(r"http\S+", server.stdout.readline())[0])
         page.set_input_files("#file", ROOT / "examples/poster.jpg")
-        page.locator("figure .number").last.click()
-        page.wait_for_load_state("networkidle")
-        page.screenshot(path=ROOT / "docs/page.jpg", quality=85, full_page=True)
+        page.locator(".chips button").last.click()
+        for part in (".font[open]:last-child .specimen", ".font[open]:last-child code span", ".tint"):
+            page.locator(part).first.wait_for()
+        page.screenshot(path=ROOT / "docs/page.jpg", quality=85)
         server.terminate()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from fontid.decoding.raster import Box, Raster
 from fontid.errors import InputError, ModelError
 from fontid.measuring.letters import Letters
 from fontid.measuring.measurer import Measurer
+from fontid.measuring.weight import with_settled_weight
 from fontid.naming.declared import declared_fonts, limited
 from fontid.naming.ranking import Ranker
 from fontid.naming.renamed import Renamed
+from fontid.naming.samples import read_sample
 from fontid.options import Options
 from fontid.presenting import Found, presented
 from fontid.reader import PixelReader
@@ -39,9 +42,11 @@ class Pipeline:
         # Beside text that a PDF declares, pictures are seldom worth a desperate search.
         named = self.reader.read(pixels, options, warnings, persist=not raster.declared)
         found = self._declared(raster, options, warnings)
+        read = None if options.samples else partial(read_sample, self.reader.locator.recogniser)
         for text in named:
             measured = None
             with _warning_of_damage(warnings):
+                text = with_settled_weight(self._letters, pixels, text, read)
                 measured = self._measurer.from_pixels(pixels, text) if options.measure else None
             found.append(Found(text, measured, origin, scale))
         return presented(found, raster), tuple(warnings)

@@ -24,6 +24,8 @@ _UNSPACED = 0.025
 _LEAST, _LEAST_GUESSED = Spacing(0.006, 0.04), Spacing(0.03, 0.12)
 # A space that is narrowed by more ems than this was misread, and is not on the page.
 _CLOSED = -0.15
+# Letters that are this much closer than their own spacing were heaped on the same ink.
+_HEAPED = -0.2
 # In ems: a longer line is no sample.
 _LONGEST = 100
 
@@ -61,6 +63,8 @@ def fit_words(
     scale = 1.0 if is_given else _correction(near.ink, row, places, columns, lettering, size)
     middles = columns / EM / scale
     spacing = settled(spacing_of(places, middles), lettering)
+    if quality > 1 or (spacing and spacing.letters < _HEAPED):
+        return None
     pen = float(np.median(middles - _set_places(places, spacing))) * scale * EM
     end = columns[-1] + places[-1].bitmap.coverage.shape[1] / 2 * EM / alphabet.size
     return Fit(size * scale, spacing, near.on_page(np.array([pen, end]), np.array([row, row])), quality)
