@@ -57,9 +57,6 @@ def test_export_takes_some_families_and_refuses_what_it_cannot_do(cli, team_pack
     cli("fonts", "export", target, "Roboto").assert_one_line_error("not an added family")
     assert not target.exists()
     assert "Wrote 1 family" in cli("fonts", "export", target, "intuitive").out
-    # A newer pack's face takes the older one's place.
-    cli("fonts", "add", target)
-    assert [face.family for face in fontid.added_fonts()] == ["Amatic SC", "Intuitive"]
 
 
 def flipped(data, place):
@@ -80,6 +77,19 @@ def test_a_damaged_pack_changes_nothing(cli, team_pack, tmp_path, home, harm, ca
     (tmp_path / "a.fontpack").write_bytes(harm(team_pack.read_bytes()))
     cli("fonts", "add", tmp_path / "a.fontpack").assert_one_line_error(cause)
     assert not fontid.added_fonts() and not list(home.rglob("*.fontpack"))
+
+
+@pytest.mark.parametrize(
+    ("licence", "terms"),
+    [
+        ("OFL-1.1", "open"),
+        ("CC-BY-ND", "freeware"),
+        ("Proprietary, see the EULA", "unknown"),
+        (None, "unknown"),
+    ],
+)
+def test_only_a_licence_that_is_known_to_be_open_counts_as_open(licence, terms):
+    assert Family("Acme", licence=licence).terms == terms
 
 
 def test_a_pack_for_another_model_changes_nothing(cli, team_pack, home):

@@ -3,10 +3,13 @@
 `stored/format-1` is a data folder as db45eeb wrote it, and `stored/format-2` one as 1ab15a5 did.
 """
 
+import hashlib
 import json
 import shutil
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 from drawing import HAND, PROSE, SANS, SANS_BOLD, SERIF, UNKNOWN, line
 
@@ -69,6 +72,18 @@ def test_a_format_2_lesson_keeps_its_font_and_loses_its_words(format_2_home):
     assert {path.suffix for path in (format_2_home / "fonts").glob("[!.]*")} == {".json", ".otf", ".lesson"}
     shutil.rmtree(format_2_home / "cache")
     assert first(UNKNOWN).family == "Acme Hand"
+
+
+def test_format_2_rivals_of_known_families_are_put_right(format_2_home):
+    strip = np.asarray(line(PROSE[3], SANS, 40, margin=5, mode="L"))
+    data = cv2.imencode(".png", cv2.resize(strip, None, fx=48 / len(strip), fy=48 / len(strip)))[1].tobytes()
+    index = json.loads((path := format_2_home / "fonts/index.json").read_text())
+    lesson, file = index["faces"]
+    lesson["file"], file["family"] = hashlib.sha256(data).hexdigest()[:20] + ".png", "Amatic SC Bold"
+    path.with_name(lesson["file"]).write_bytes(data)
+    path.write_text(json.dumps(index))
+    assert (first(SANS).family, first(HAND).family) == ("Roboto", "Amatic SC")
+    assert "Acme Hand" in first(SANS).twins and fontid.added_fonts()[1].family == "Amatic SC"
 
 
 def test_format_2_fonts_open_where_they_cannot_be_migrated(format_2_home):

@@ -47,7 +47,9 @@ def add(
     if not ranked:
         notice("The model in use cannot rank added fonts; the default model can.")
     learned = ", ".join(dict.fromkeys(face.family for face in new if face.is_picture))
-    summary = f"Added {counted(len(new), 'face')}" + f" of {learned}" * bool(learned)
+    summary = f"Added {counted(len(new), 'face')}" + f" of {learned}" * (
+        bool(new) and all(face.is_picture for face in new)
+    )
     print(printable(summary) + f"; {len(known):,} had been added before" * bool(known))
     copies = {face.family: face.clone_of for face in new + known if face.is_picture and face.clone_of}
     for family, original in copies.items():

@@ -21,6 +21,8 @@ _TOO_MANY = ("Chinese", "Korean")
 _WIDTHS = {"Condensed": 75, "Expanded": 125}
 # "Roman" and "Book" end too many families' own names.
 _SUFFIX_WEIGHTS = {word: weight for word, weight in WEIGHT_WORDS.items() if word not in ("roman", "book")}
+# Weight classes below 250 upset old systems, so thin faces state a higher one.
+_WEIGHT_SLACK = 100
 _SLANT = re.compile("italic|oblique", re.I)
 
 
@@ -51,18 +53,29 @@ def faces_from_file(path: Path, is_known: Callable[[str], bool]) -> list[AddedFa
 def _as_named(face: Face, font: hb.Font, is_known: Callable[[str], bool]) -> Face:
     """Web fonts often have their style in the family's name, and a weight class that is made up."""
     names = hb.OTNameIdPredefined
-    stem, suffix = _split_weight(face.family)
-    # Some weights are families of their own, such as Archivo Black, which calls itself Regular.
-    if not is_known(face.family) and suffix and (suffix < 700 or face.weight != 400 or face.variations):
-        face = replace(face, family=stem)
+    family, suffix = without_weight(face.family, None if face.variations else face.weight, is_known)
+    face = replace(face, family=family)
     if "wght" in axis_ranges(font):
         return face
     style = font.face.get_name(names.TYPOGRAPHIC_SUBFAMILY) or font.face.get_name(names.FONT_SUBFAMILY) or ""
     upright = _SLANT.sub("", style)
     if font.get_style_value(hb.StyleTag.WEIGHT) % 100:
-        stated = _split_weight(f"{stem} {upright}", WEIGHT_WORDS)[1]
+        stated = _split_weight(f"{family} {upright}", WEIGHT_WORDS)[1]
         face = replace(face, weight=(stated if stated != 400 else None) or suffix or stated or face.weight)
     return replace(face, italic=face.italic or upright != style)
+
+
+def without_weight(family: str, weight: int | None, is_known: Callable[[str], bool]) -> tuple[str, int]:
+    """Return a family's name without the weight that ends it, and that weight, or 0.
+
+    It stays in names such as Archivo Black and Northern Light, whose faces are of another weight. But all
+    faces that were cut from a variable font may be named after its lightest.
+    """
+    stem, stated = _split_weight(family)
+    if not stated or is_known(family):
+        return family, 0
+    agrees = weight is None or abs(stated - weight) <= _WEIGHT_SLACK
+    return (stem, stated) if agrees or stated <= 200 or (stated == 300 and is_known(stem)) else (family, 0)
 
 
 def _split_weight(name: str, weights: dict[str, int] = _SUFFIX_WEIGHTS) -> tuple[str, int]:

@@ -7,9 +7,7 @@ from functools import reduce
 from operator import add
 from pathlib import Path
 
-import numpy as np
-
-from fontid.arrays import Pixels, unit_length
+from fontid.arrays import Pixels
 from fontid.decoding.inputs import page_sources
 from fontid.decoding.raster import Box, DeclaredRun
 from fontid.engine import Engine
@@ -20,13 +18,10 @@ from fontid.library.packing import stored_lesson
 from fontid.locating.ink import ink_contrast
 from fontid.locating.straighten import cut, tighten
 from fontid.model.manifest import InputSpec
-from fontid.model.windows import cover, shown
+from fontid.model.windows import shown
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.declared import find_family
-from fontid.naming.evidence import Evidence
 from fontid.options import Options
-from fontid.packs.exemplars import lesson_face
-from fontid.scaling import resized
 from fontid.typefaces.names import FaceName
 from fontid.typefaces.scripts import script_of_text
 
@@ -35,9 +30,6 @@ _SHORTEST, _LONGEST = 2.5, 100
 # A logo may have only three letters, and someone who names a picture has no better one.
 _FEWEST_HEIGHTS = 1.3
 _MOST_PAGES = 200
-# A lesson shows a known design if that has the first confidence and a reference at the cosine, which few of
-# its relatives have. A style that has no reference of its own needs the second confidence.
-_PROBABLY_KNOWN, _SAME_LETTERS, _SURELY_KNOWN = 0.5, 0.75, 0.95
 
 
 def face_from_picture(engine: Engine, path: Path, family: str, box: Box | None) -> AddedFace:
@@ -109,27 +101,8 @@ def _lesson(engine: Engine, name: FaceName, script: str, strips: list[Pixels]) -
     strips = [
         strip[:, : _LONGEST * len(strip)] for strip, before in zip(strips, lengths) if before < _LONGEST
     ]
-    original = _known_design(engine, name.family, strips)
-    face = AddedFace("", *name, (script,), clone_of=original)
-    return stored_lesson(face, lesson_face(strips, face.style, script, engine.network), engine.network)
-
-
-def _known_design(engine: Engine, family: str, strips: list[Pixels]) -> str | None:
-    """The built-in family that a lesson plainly shows under another name. It must stay that family's text."""
-    catalogue, spec = engine.catalogue, engine.network.input
-    windows = [
-        own for strip in strips for own in cover(resized(strip, spec.height / len(strip)), spec.width).pixels
-    ]
-    evidence = Evidence.of(engine.network.read(windows))
-    ranking = engine.ranker().rank(evidence, top=1)
-    [(number, probability)] = ranking.entries
-    members = catalogue.members(number)
-    likeness = catalogue.nearness(np.array(members), unit_length(evidence.embedding)).max()
-    if probability * ranking.known < (_PROBABLY_KNOWN if likeness >= _SAME_LETTERS else _SURELY_KNOWN):
-        return None
-    named, original = catalogue.named(family), catalogue.candidates[number].family
-    if set(named) & set(members):
-        return None
-    if named and named[0] < catalogue.built_in:
-        raise InputError(f"its text is in {original}, and not in {family}")
-    return original
+    catalogue, network = engine.catalogue, engine.network
+    face = stored_lesson(AddedFace("", *name, (script,)), strips, network, catalogue)
+    if face.clone_of and catalogue.named(name.family):
+        raise InputError(f"its text is in {face.clone_of}, and not in {name.family}")
+    return face

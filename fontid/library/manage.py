@@ -1,5 +1,6 @@
 """Adding, listing, exporting and removing fonts: the Python API behind `fontid fonts`."""
 
+import contextlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +10,7 @@ from fontid.decoding.images import IMAGE_SUFFIXES
 from fontid.decoding.inputs import input_files, looks_readable
 from fontid.decoding.raster import Box
 from fontid.engine import Engine
-from fontid.errors import InputError, UsageError
+from fontid.errors import InputError, ModelError, UsageError
 from fontid.library.files import UnsuitableFontError, faces_from_file
 from fontid.library.index import AddedFace, added_faces, editing
 from fontid.library.installed import installed_font_folders
@@ -20,8 +21,9 @@ from fontid.model.store import BUILT_IN
 from fontid.options import checked_options
 from fontid.packs.pack import PACK_SUFFIX, looks_like_pack
 from fontid.terminal import track
-from fontid.typefaces.faces import FONT_SUFFIXES, font_files
+from fontid.typefaces.faces import FONT_SUFFIXES
 from fontid.typefaces.names import plain_name
+from fontid.walk import walk
 
 PathName: TypeAlias = str | os.PathLike[str]
 
@@ -66,7 +68,7 @@ def add_fonts(
                 complete &= isinstance(error, UnsuitableFontError) and file not in places
         new = [face for key, face in found.items() if key not in faces]
         known = [face for key, face in found.items() if key in faces]
-        for key in _superseded(faces, new):
+        for key in _damaged(faces, new):
             del faces[key]
         faces |= found
         # Before the index changes, so that a stopped command leaves no work to the next one.
@@ -96,18 +98,26 @@ def remove_font(family: str) -> None:
             raise InputError(f"{family!r} is not an added family: `fontid fonts list` shows those that are")
         for key in keys:
             del faces[key]
+        # Now, or its letters would stay in the cache.
+        with contextlib.suppress(ModelError):
+            if (engine := Engine(added_fonts=False)).ranks_unseen:
+                repack(faces, engine.network, engine.shelf)
 
 
 def _files(places: list[Path], name: str | None, box: Box | None) -> list[Path]:
     if name is None:
         if box is not None or any(place.suffix.lower() in IMAGE_SUFFIXES for place in places):
             raise UsageError("a font from a picture needs its family's name: give --name")
-        return [file for place in places for file in (font_files(place) if place.is_dir() else [place])]
+        return [file for place in places for file in (_fonts_in(place) if place.is_dir() else [place])]
     if not isinstance(name, str) or not plain_name(name):
         raise UsageError(f"{name!r} cannot name a family")
     if any(place.suffix.lower() in FONT_SUFFIXES | {PACK_SUFFIX} for place in places):
         raise UsageError("--name is for pictures: a font file or a pack has names of its own")
     return [file for place in places for file in input_files(place)]
+
+
+def _fonts_in(folder: Path) -> list[Path]:
+    return [path for path in walk(folder) if path.suffix.lower() in FONT_SUFFIXES | {PACK_SUFFIX}]
 
 
 def _faces(file: Path, name: str | None, box: Box | None, reader: Engine) -> list[AddedFace]:
@@ -120,12 +130,9 @@ def _faces(file: Path, name: str | None, box: Box | None, reader: Engine) -> lis
     return faces_from_file(file, lambda family: bool(reader.catalogue.named(family)))
 
 
-def _superseded(faces: dict[str, AddedFace], new: list[AddedFace]) -> list[str]:
-    """A face that is added again replaces a damaged copy, and a newer pack's face an older pack's."""
-    renewed = {(face.family, face.style, face.scripts): face for face in new}
-    return [
-        key
-        for key, face in faces.items()
-        if (successor := renewed.get((face.family, face.style, face.scripts)))
-        and (successor.is_shared if face.is_shared else not face.is_whole())
-    ]
+def _damaged(faces: dict[str, AddedFace], new: list[AddedFace]) -> list[str]:
+    """The damaged copies of faces that are being added again."""
+    renewed = {(face.family, face.style) for face in new}
+    older = {key: face for key, face in faces.items() if (face.family, face.style) in renewed}
+    whole = {file: face.is_whole() for file, face in {face.file: face for face in older.values()}.items()}
+    return [key for key, face in older.items() if not whole[face.file]]

@@ -9,9 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from fontid.arrays import Floats
+from fontid.arrays import Floats, Pixels
 from fontid.errors import InputError, ModelError
 from fontid.library.cached import cache_path, cached_pack, stamp_of
+from fontid.library.files import without_weight
 from fontid.library.index import (
     LESSON_SUFFIX,
     STRIP_SUFFIX,
@@ -21,6 +22,7 @@ from fontid.library.index import (
     index_bytes,
     store,
 )
+from fontid.library.likeness import is_related, known_design
 from fontid.model.manifest import Style
 from fontid.model.network import Network
 from fontid.naming.catalogue import Catalogue
@@ -52,36 +54,52 @@ def repack_stored(network: Network, shelf: Shelf) -> tuple[Pack, tuple[str, ...]
 
 def repack(faces: dict[str, AddedFace], network: Network, shelf: Shelf) -> tuple[Pack, tuple[str, ...]]:
     """The same, while the faces are being edited."""
-    for face in [face for face in faces.values() if face.file.endswith(STRIP_SUFFIX) and face.is_whole()]:
-        migrated = stored_lesson(face, _from_strip(face, network), network)
-        del faces[face.key]
-        faces[migrated.key] = migrated
+    catalogue = Catalogue(shelf.packs, network.spec.architecture.scale)
+    migrated = [_migrated(face, network, catalogue) for face in faces.values()]
+    faces.clear()
+    faces |= {face.key: face for face in migrated}
     return _pack(list(faces.values()), network, shelf)
 
 
-def stored_lesson(face: AddedFace, learned: PackedFace, network: Network) -> AddedFace:
+def stored_lesson(face: AddedFace, strips: list[Pixels], network: Network, catalogue: Catalogue) -> AddedFace:
+    """Give a face the file that is learned from its strips, and the known family that they show, if any."""
+    learned = lesson_face(strips, face.style, face.scripts[0], network)
     pack = Pack.of([Entry(Family(face.family), None, [learned])], network.manifest.id)
-    return replace(face, file=store(pack.to_bytes(), LESSON_SUFFIX), numbers=(0,))
+    face = replace(face, file=store(pack.to_bytes(), LESSON_SUFFIX), numbers=(0,))
+    shown = known_design(strips, network, catalogue)
+    if shown is None or set(catalogue.members(shown)) & set(catalogue.named(face.family)):
+        return face
+    return replace(face, clone_of=catalogue.candidates[shown].family)
+
+
+def _migrated(face: AddedFace, network: Network, catalogue: Catalogue) -> AddedFace:
+    """Format 2 has a lesson's text, and formats 1 and 2 a web font's weight in its family's name."""
+    if face.file.endswith(STRIP_SUFFIX) and face.is_whole():
+        return stored_lesson(face, _strips(face), network, catalogue)
+    if not face.is_file:
+        return face
+    family, _ = without_weight(face.family, face.weight, lambda name: bool(catalogue.named(name)))
+    return face if family == face.family else replace(face, family=family)
 
 
 def _pack(faces: list[AddedFace], network: Network, shelf: Shelf) -> tuple[Pack, tuple[str, ...]]:
     problems: list[str] = []
-    members: dict[tuple[str, str], list[AddedFace]] = defaultdict(list)
+    members: dict[tuple[str, str, str | None], list[AddedFace]] = defaultdict(list)
     for face in faces:
         for script in face.scripts:
-            members[plain_name(face.family), script].append(face)
+            members[plain_name(face.family), script, face.clone_of].append(face)
     catalogue = Catalogue(shelf.packs, network.spec.architecture.scale)
     stored = _stored_packs(faces, problems)
     drafts = [
-        Draft(_family(own, script, log_prior, catalogue), _exemplars(own, script, stored, network))
-        for ((_, script), own), log_prior in zip(members.items(), _log_priors(members.values(), catalogue))
+        Draft(_family(own, script, log_prior), _exemplars(own, script, stored, network))
+        for ((_, script, _), own), log_prior in zip(members.items(), _log_priors(members.values(), catalogue))
     ]
     earlier = cached_pack(network)
     entries = build(drafts, network, [earlier] if earlier else [], problems.append)
+    entries = with_predicted_rows(entries, shelf.classes, shelf.packs, ADDED_LENGTH)
     # With a font left out it is never taken for current, so that the warning stays until it is mended.
     stamp = "" if problems else stamp_of(index_bytes(faces), shelf)
-    entries = with_predicted_rows(entries, shelf.classes, shelf.packs, ADDED_LENGTH)
-    pack = Pack.of(entries, network.manifest.id, stamp)
+    pack = Pack.of([_joined(entry, catalogue) for entry in entries], network.manifest.id, stamp)
     # Without a cache, the next run only takes longer.
     with contextlib.suppress(OSError):
         pack.write(cache_path(network))
@@ -95,23 +113,32 @@ def _log_priors(families: Iterable[list[AddedFace]], catalogue: Catalogue) -> li
     return list(np.log(priors * min(1, _SHARE_OF_ALL / (priors.sum() or 1))).tolist())
 
 
-def _family(faces: list[AddedFace], script: str, log_prior: float, catalogue: Catalogue) -> Family:
-    """One that the catalogue has, by name or as a twin, joins that design."""
-    first = faces[0]
-    family = Family(first.family, tuple(sorted({face.style for face in faces})), script, log_prior=log_prior)
-    family = family._replace(licence=first.licence, url=first.url)
-    original = first.clone_of if all(face.clone_of for face in faces) else None
-    namesakes = [catalogue.candidates[number] for number in catalogue.named(original or first.family)]
-    if not (known := next((own for own in namesakes if own.script == script), None)):
-        return family
-    family = family._replace(clone_of=known.clone_of or known.family, category=known.category)
-    # The built-in family has the design's prior already, and the styles that it lacks seldom need as much.
-    family = family._replace(log_prior=min(log_prior, known.log_prior))
-    if plain_name(known.family) != plain_name(first.family):
-        return family
-    return family._replace(
-        licence=known.licence, url=known.url, maker=known.maker, commercial=known.commercial
+def _family(faces: list[AddedFace], script: str, log_prior: float) -> Family:
+    first, styles = faces[0], tuple(sorted({face.style for face in faces}))
+    family = Family(first.family, styles, script, clone_of=first.clone_of, log_prior=log_prior)
+    return family._replace(licence=first.licence, url=first.url)
+
+
+def _joined(entry: Entry, catalogue: Catalogue) -> Entry:
+    """A family that the catalogue has, by name, as a twin or as a lesson showed, joins that design."""
+    family = entry.family
+    named = catalogue.named(family.clone_of or family.family)
+    number = next((own for own in named if catalogue.candidates[own].script == family.script), None)
+    references = np.concatenate([face.references for face in entry.faces])
+    if number is None or not (family.clone_of or is_related(references, catalogue, number)):
+        return entry._replace(family=family._replace(clone_of=None))
+    known = catalogue.candidates[number]
+    # The built-in family has the design's prior already.
+    family = family._replace(
+        clone_of=known.clone_of or known.family,
+        category=known.category,
+        log_prior=min(family.log_prior, known.log_prior),
     )
+    if plain_name(known.family) == plain_name(family.family):
+        family = family._replace(
+            licence=known.licence, url=known.url, maker=known.maker, commercial=known.commercial
+        )
+    return entry._replace(family=family)
 
 
 def _stored_packs(faces: list[AddedFace], problems: list[str]) -> dict[str, Pack]:
@@ -130,7 +157,7 @@ def _exemplars(
     exemplars: list[Exemplar | PackedFace] = []
     for face in faces:
         if face.file.endswith(STRIP_SUFFIX) and face.is_whole():
-            exemplars.append(_from_strip(face, network))
+            exemplars.append(lesson_face(_strips(face), face.style, script, network))
         elif not face.numbers:
             exemplars.append(_StoredFile(face, script))
         elif pack := stored.get(face.file):
@@ -169,7 +196,7 @@ class _StoredFile:
         return FromFile(self.face.checked().face(), self.script)
 
 
-def _from_strip(face: AddedFace, network: Network) -> PackedFace:
+def _strips(face: AddedFace) -> list[Pixels]:
     strip = grey_line(face.path)
     parts = np.array_split(strip, strip.shape[1] // (_STRIP_PART * len(strip)) + 1, axis=1)
-    return lesson_face(list(map(np.ascontiguousarray, parts)), face.style, face.scripts[0], network)
+    return list(map(np.ascontiguousarray, parts))

@@ -44,12 +44,12 @@ def faces_from_pack(engine: Engine, path: Path) -> list[AddedFace]:
         raise InputError(str(error).replace(f" {path}", "", 1)) from error
     file = store(pack.to_bytes(), PACK_SUFFIX)
     # A pack lists a face under each of its scripts, and a family may have several faces in one style.
-    faces: dict[tuple[str, Style, int], AddedFace] = {}
+    faces: dict[tuple[str, str | None, Style, int], AddedFace] = {}
     for number, family in enumerate(map(pack.family, range(len(pack)))):
         styles = list(map(pack.style, pack.faces(number))) if family.script in SCRIPTS else []
         original = None if family.clone_of == family.family else family.clone_of
         for index, (place, style) in enumerate(zip(pack.faces(number), styles)):
-            key = family.family, style, styles[:index].count(style)
+            key = family.family, original, style, styles[:index].count(style)
             face = faces.get(key) or AddedFace(
                 file, family.family, *style, (), (), family.licence, family.url, original
             )

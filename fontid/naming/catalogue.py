@@ -95,8 +95,12 @@ class Catalogue:
 
     def nearness(self, numbers: Integers, embedding: Floats) -> Floats:
         """An embedding's cosine to the nearest reference of each of a few candidates."""
-        sets = map(self.references, numbers.tolist())
-        return np.array([np.vecdot(own, embedding).max() if len(own) else -1 for own in sets], np.float32)
+        sets = list(map(self.references, numbers.tolist()))
+        counts, nearness = np.array(list(map(len, sets)), int), np.full(len(sets), -1, np.float32)
+        if counts.any():
+            cosines = np.vecdot(np.concatenate([own for own in sets if len(own)]), embedding)
+            nearness[counts > 0] = np.maximum.reduceat(cosines, (counts.cumsum() - counts)[counts > 0])
+        return nearness
 
     def strokes(self, number: int) -> dict["Style", float]:
         """The thickness of a candidate's strokes in each style where it is known, in ems."""
@@ -141,7 +145,11 @@ class Catalogue:
     @cached_property
     def originals(self) -> Integers:
         """A number for each candidate, which a family shares with its clones in every script."""
-        return np.unique(self._column("originals"), return_inverse=True)[1]
+        digests = self._column("originals")
+        if self.built_in < len(digests):
+            # An added font that has only the name of a built-in one is a design of its own.
+            digests[self.built_in :] ^= ~self.packs[-1].columns["joins"]
+        return np.unique(digests, return_inverse=True)[1]
 
     @cached_property
     def designs(self) -> Integers:

@@ -13,7 +13,7 @@ from fontid.naming import thresholds
 from fontid.naming.catalogue import Catalogue
 from fontid.results import Alternative
 from fontid.typefaces.relations import stand_ins, stands_in_for
-from fontid.typefaces.scripts import LATIN
+from fontid.typefaces.scripts import EAST_ASIAN, LATIN
 
 _REGULAR = (400, False)
 # This many open families, chosen by their rows, are compared in full.
@@ -45,13 +45,9 @@ def alternatives_to(
 def similar_to(catalogue: Catalogue, family: str, top: int, script: str | None) -> list[Alternative]:
     numbers = catalogue.named(family)
     scripts = [catalogue.candidates[number].script for number in numbers]
-    wanted = (
-        str(script).title()
-        if script is not None
-        else LATIN
-        if LATIN in scripts or not scripts
-        else scripts[0]
-    )
+    # An East Asian family's Latin letters are not what it is known for.
+    main = min(scripts, key=lambda own: (own not in EAST_ASIAN, own != LATIN), default=LATIN)
+    wanted = main if script is None else str(script).title()
     if numbers and wanted not in scripts:
         raise InputError(f"{family!r} is known in {', '.join(sorted(set(scripts)))}, and not in {script!r}")
     relatives = _open_relatives(

@@ -25,7 +25,7 @@ from fontid.typefaces.alphabet import Alphabet, Letter, side_by_side
 from fontid.typefaces.cutting import alphabet_from
 from fontid.typefaces.faces import Face
 from fontid.typefaces.probes import probe_references
-from fontid.typefaces.scripts import EAST_ASIAN, LATIN, SCRIPTS
+from fontid.typefaces.scripts import LATIN, SCRIPTS
 
 Item = TypeVar("Item")
 
@@ -143,7 +143,7 @@ class FromLetters:
 
 def lesson_face(strips: Sequence[Pixels], style: Style, script: str, network: Network) -> PackedFace:
     """Learn from strips of text, and keep only what cannot be read: vectors, and letters out of order."""
-    spec, alphabet = network.input, letters_of(strips, script)
+    spec, alphabet = network.input, letters_of(strips, script, private=True)
     letters = alphabet.to_bytes()
     fitted = (resized(strip, spec.height / len(strip)) for strip in strips)
     windows = [own for strip in fitted for own in cover(strip, spec.width, density=2).pixels]
@@ -151,7 +151,9 @@ def lesson_face(strips: Sequence[Pixels], style: Style, script: str, network: Ne
     return PackedFace(style, digest(letters), np.concatenate(references), letters, alphabet.stroke)
 
 
-def letters_of(lines: Sequence[Pixels], script: str, texts: Sequence[str] = ()) -> Alphabet:
+def letters_of(
+    lines: Sequence[Pixels], script: str, texts: Sequence[str] = (), private: bool = False
+) -> Alphabet:
     """Cut lines into letters. The recogniser names those of a Latin line that has no text."""
 
     def text_of(line: Pixels, text: str) -> str:
@@ -163,7 +165,7 @@ def letters_of(lines: Sequence[Pixels], script: str, texts: Sequence[str] = ()) 
         )
 
     words = list(map(text_of, lines, texts or [""] * len(lines)))
-    return alphabet_from(lines, words, PICTURED_SIZE, square=script in EAST_ASIAN)
+    return alphabet_from(lines, words, PICTURED_SIZE, script, private)
 
 
 @cache

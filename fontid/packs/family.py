@@ -1,14 +1,21 @@
 """What a pack says of a family."""
 
 import hashlib
+import re
 from typing import Literal, NamedTuple
 
 from fontid.model.manifest import Style
 from fontid.typefaces.names import plain_name
 
 Terms = Literal["open", "freeware", "commercial", "unknown"]
-# Licences that let anybody use a font, but not change it.
-_FREEWARE = ("freeware", "-nd", "(free to use)")
+# Licences that let anybody use a font but not change it, and those that allow both.
+_FREEWARE = re.compile(r"freeware|-nd\b|free to use(\)|$)|free for any use", re.I)
+_OPEN = re.compile(
+    r"ofl|open font|apache|gpl|\b(mit|bsd|ufl|lppl|ipa|gust|wtfpl|cc0|mplus)\b|cc-by(?!-nc)"
+    r"|public (domain|licen)|unlicense|bitstream.vera|baekmuk|open government|ume font"
+    r"|free to use, (change|copy)",
+    re.I,
+)
 
 
 class Family(NamedTuple):
@@ -40,8 +47,13 @@ class Family(NamedTuple):
     def terms(self) -> Terms:
         if self.commercial or not self.licence:
             return "commercial" if self.commercial else "unknown"
-        is_freeware = self.licence == "free to use" or any(word in self.licence.lower() for word in _FREEWARE)
-        return "freeware" if is_freeware else "open"
+        return (
+            "freeware"
+            if _FREEWARE.search(self.licence)
+            else "open"
+            if _OPEN.search(self.licence)
+            else "unknown"
+        )
 
 
 def digest(data: bytes) -> int:

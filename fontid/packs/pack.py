@@ -212,7 +212,7 @@ def looks_like_pack(path: Path) -> bool:
         with path.open("rb") as file:
             return path.suffix.lower() == PACK_SUFFIX or b'{"fontpack":' in file.read(64)
     except OSError:
-        return path.suffix.lower() == PACK_SUFFIX
+        return False
 
 
 def _damaged(label: str, reason: str) -> ModelError:
@@ -244,6 +244,7 @@ def _tensors(entries: Sequence[Entry]) -> tuple[dict[str, Any], dict[str, list[s
         "names": np.array([name_digest(name) for name, _ in names], np.uint64),
         "name_owners": np.array([number for _, number in names], np.int32),
         "originals": np.array([name_digest(own.clone_of or own.family) for own in families], np.uint64),
+        "joins": np.array([bool(own.clone_of) for own in families], bool),
         "well_known": np.array([own.well_known for own in families], bool),
         "log_priors": np.array([own.log_prior for own in families], np.float32),
         "records": np.frombuffer(b"".join(records), np.uint8),

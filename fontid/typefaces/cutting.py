@@ -1,6 +1,7 @@
 """Cutting pictures of a font's lines into letters, so that they can be set like a font file's glyphs."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 from fontid.arrays import Pixels
 from fontid.typefaces.alphabet import Alphabet, Letter
 from fontid.typefaces.drawing import BLANK, Bitmap, compose
+from fontid.typefaces.scripts import EAST_ASIAN, SCRIPTS
 
 # Lines are enlarged to about this many rows and made crisp again, so that softness is no clue to the font.
 _CRISP_ROWS = 180
@@ -16,8 +18,9 @@ _CRISP_ROWS = 180
 _SHORT_LINE = 0.85
 # A picture does not show its em. Tall letters are taken to rise this far above the baseline, in ems.
 ASCENT = 0.72
-# In ems: the narrowest space between words, and the bounds of the parts that joined letters are cut into.
-_WORD_GAP, _NARROWEST, _WIDEST = 0.17, 0.35, 1.0
+# In ems: the narrowest space between words, and the widest shape that cannot be a word. Joined letters are
+# cut to that. In the scripts after Cyrillic, a shape of one letter's width may be a word.
+_WORD_GAP, _WIDEST, _WIDEST_JOINED = 0.17, 0.8, 0.4
 # The end of Latin, Greek and Cyrillic, in which a shape is one character.
 _LAST_NAMED = "\u0530"
 # A square character is at most this many times as wide as the tallest is high.
@@ -41,11 +44,18 @@ def cut_lines(pictures: Sequence[Pixels], ascent: float) -> list[list[Letter]]:
     return list(map(letters, crisp))
 
 
-def alphabet_from(pictures: Sequence[Pixels], texts: Sequence[str], size: int, square: bool) -> Alphabet:
+def alphabet_from(
+    pictures: Sequence[Pixels], texts: Sequence[str], size: int, script: str, private: bool
+) -> Alphabet:
     """Keep the lines' letters and none of their words. Letters that `texts` do not name are kept loose.
 
-    `square` is for Chinese, Japanese and Korean, whose characters have separate parts.
+    A Chinese, Japanese or Korean character may be a word or a name, so it stays whole only if the text is
+    not `private`.
     """
+    square = script in EAST_ASIAN
+    widest = (
+        _WIDEST_JOINED if SCRIPTS[script].joined or (square and private) else math.inf if square else _WIDEST
+    )
     named: dict[str, list[Letter]] = {}
     loose: list[Letter] = []
     for line, text in zip(cut_lines(pictures, ASCENT * size), texts):
@@ -55,7 +65,7 @@ def alphabet_from(pictures: Sequence[Pixels], texts: Sequence[str], size: int, s
             if name:
                 named.setdefault(name, []).append(letter)
             else:
-                loose += _parted(letter, size)
+                loose += _parted(letter, widest * size)
     # The one of middling width is the least likely to be broken or joined to another.
     letters = {name: sorted(own, key=_width)[len(own) // 2] for name, own in sorted(named.items())}
     # In order of height and width, nothing is left of the order in which they stood.
@@ -115,12 +125,13 @@ def _in_squares(line: list[Letter], size: int) -> list[Letter]:
     return joined
 
 
-def _parted(letter: Letter, size: int) -> Iterator[Letter]:
+def _parted(letter: Letter, widest: float) -> Iterator[Letter]:
     """Cut joined letters where they are thinnest, or a script face would keep whole words."""
     (coverage, left, top), advance = letter
-    ink, narrowest = coverage.sum(0), round(_NARROWEST * size)
-    while len(ink) > _WIDEST * size:
-        cut = narrowest + int(ink[narrowest : min(round(_WIDEST * size), len(ink) - narrowest)].argmin())
+    ink = coverage.sum(0)
+    while len(ink) > widest:
+        narrowest = int(0.4 * widest)
+        cut = narrowest + int(ink[narrowest : min(int(widest), len(ink) - narrowest)].argmin())
         yield Letter(Bitmap(coverage[:, :cut], left, top), left + cut)
         coverage, ink, advance, left = coverage[:, cut:], ink[cut:], advance - left - cut, 0
     yield Letter(Bitmap(coverage, left, top), advance)

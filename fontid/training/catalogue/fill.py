@@ -155,10 +155,17 @@ def _as_clone(entry: Entry, clones: Table) -> Entry:
 def _originals(entries: list[Entry], details: Table) -> list[Entry]:
     """An original that is known through its clones alone has the row of the commonest, and no pictures."""
     present, originals = {entry.family.id for entry in entries}, []
+    by_name = {entry.family.family: entry.family for entry in entries[::-1]}
     for clone, row, _ in sorted(entries, key=lambda entry: -entry.family.log_prior):
-        if clone.clone_of and (facts := _row(details, (plain_name(clone.clone_of), clone.script))):
-            original = _family(clone.clone_of, clone.script, [], facts)._replace(styles=clone.styles)
-            if original.id not in present:
-                present.add(original.id)
-                originals.append(Entry(original, row))
+        name = clone.clone_of or clone.family
+        if name in by_name:
+            # It is known in another script, where its prior says nothing of this one.
+            original = by_name[name]._replace(script=clone.script, twins=(), log_prior=_BY_FAME[0])
+        elif facts := _row(details, (plain_name(name), clone.script)):
+            original = _family(name, clone.script, [], facts)
+        else:
+            continue
+        if clone.clone_of and original.id not in present:
+            present.add(original.id)
+            originals.append(Entry(original._replace(styles=clone.styles, clone_of=None), row))
     return originals
