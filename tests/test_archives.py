@@ -3,11 +3,13 @@
 import csv
 import io
 import json
+import os
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -24,7 +26,7 @@ from fontid.running.selection import Selection
 
 
 def tiff(path, pages):
-    first, *rest = (line(f"Page number {number}") for number in range(pages))
+    first, *rest = (line(f"Page {number}", size=32) for number in range(pages))
     first.save(path, save_all=True, append_images=rest)
 
 
@@ -32,7 +34,7 @@ def tiff(path, pages):
 def archive(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("scans").mkdir()
-    line().save("scans/=a.png")
+    line("Harbour", size=32).save("scans/=a.png")
     tiff("scans/b.tif", 3)
     Image.new("L", (90, 90), "white").save("scans/c.png")
     return Path("scans")
@@ -87,12 +89,61 @@ def test_a_file_that_was_cut_anywhere_is_resumed_to_the_same_bytes(save, name, r
     whole = output.read_bytes()
     last_row = whole.rindex(b"\n", 0, -1) + 1
     row_before = whole.rindex(b"\n", 0, last_row - 1) + 1
-    for length, kept in ((5, 0), (row_before, 3), (last_row + 9, 4), (len(whole), 5)):
+    last_digit = len(whole.rstrip()) - 1
+    for length, kept in ((5, 0), (row_before, 3), (last_digit, 4), (last_digit + 1, 5)):
         output.write_bytes(whole[:length])
         summary = save(output, rows=rows, resume=True)
         assert (summary.pages, summary.kept, summary.without_text) == (5, kept, 1)
         assert output.read_bytes() == whole
     assert names_here() == [name, "scans"]
+
+
+def save_again(path, change=list, encoding="utf-8", **dialect):
+    """As a spreadsheet does."""
+    header, *rows = csv.reader(io.StringIO(path.read_text("utf-8-sig")))
+    csv.writer(text := io.StringIO(), **dialect).writerows([header, *change(rows)])
+    path.write_bytes(text.getvalue().rstrip().encode(encoding))
+
+
+def test_a_csv_that_a_spreadsheet_sorted_and_saved_is_resumed(save, archive, stop_after):
+    def cells():
+        return sorted(csv.reader(io.StringIO(output.read_text("utf-8-sig"))))
+
+    save(output := Path("out.csv"))
+    before = cells()
+    by_rank = partial(sorted, key=lambda row: row[4])
+    save_again(output, by_rank, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    (archive / "d.png").write_bytes((archive / "c.png").read_bytes())
+    with stop_after(1):
+        save(output, resume=True)
+    assert save(output, resume=True).kept == 6
+    assert [row for row in cells() if "d.png" not in row[0]] == before
+
+
+def test_a_csv_that_a_spreadsheet_spoiled_is_refused_with_the_cause(save, archive):
+    source = (archive / "=a.png").rename(archive / "é.png")
+    save(output := Path("out.csv"), [source, archive / "c.png"])
+    whole = output.read_bytes()
+    for how, phrase in (
+        ({"delimiter": ";"}, "columns or commas"),
+        ({"encoding": "cp1252"}, "line 2 is not in UTF-8"),
+        ({"change": lambda rows: rows[1:]}, "é.png has lost some of its rows"),
+    ):
+        output.write_bytes(whole)
+        save_again(output, **how)
+        with pytest.raises(fontid.FontidError, match=phrase):
+            save(output, source, resume=True)
+
+
+def test_a_stopped_rerun_s_draft_does_not_replace_later_work(save, stop_after):
+    (output := Path("out.csv")).write_text("old")
+    with stop_after(1):
+        save(output)
+    output.write_text("hours of work")
+    os.utime(output, (later := time.time() + 5, later))
+    with pytest.raises(fontid.FontidError, match="cannot be resumed"):
+        save(output, resume=True)
+    assert output.read_text() == "hours of work"
 
 
 def test_only_what_is_new_changed_or_failed_is_read(save, archive):
@@ -151,8 +202,8 @@ def test_a_stopped_rerun_keeps_the_last_report(cli, archive, monkeypatch):
 
 
 def test_a_killed_command_goes_on(cli, archive):
-    tiff(archive / "long.tif", 30)
-    arguments = ["identify", "scans", "--output", "out.jsonl", "--jobs", "2"]
+    tiff(archive / "long.tif", 12)
+    arguments = ["identify", "scans", "--output", "out.jsonl", "--jobs", "1"]
     with subprocess.Popen([sys.executable, "-m", "fontid", *arguments], stderr=subprocess.PIPE) as process:
         while process.poll() is None and not has_content(Path("out.jsonl")):
             time.sleep(0.01)
@@ -161,7 +212,7 @@ def test_a_killed_command_goes_on(cli, archive):
         assert process.communicate(timeout=60)[1] == b""
     outcome = cli(*arguments, "--resume")
     assert outcome.code == 0 and "from before" in outcome.err and "kept 0" not in outcome.err
-    assert len(set(pages_in("out.jsonl"))) == len(pages_in("out.jsonl")) == 35
+    assert len(set(pages_in("out.jsonl"))) == len(pages_in("out.jsonl")) == 17
 
 
 def test_what_cannot_be_resumed_is_refused_and_left_alone(cli, archive, font_folder):

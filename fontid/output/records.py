@@ -24,12 +24,15 @@ _DISARMED_FORMULA = re.compile(r"(^|;)'(?=[\s\"]*[-=+@])")
 
 
 class Layout(ABC):
-    # What a results file of this kind begins with.
-    opening: str
+    newline: bytes
     shows_samples = True
 
     def header(self, stamped: bool) -> str:
         return ""
+
+    def opening(self) -> str:
+        """What a results file of this kind begins with."""
+        return self.header(stamped=True)
 
     @abstractmethod
     def rows(self, page: Page) -> list[Row]: ...
@@ -43,7 +46,10 @@ class Layout(ABC):
 
 
 class JsonLines(Layout):
-    opening = '{"file": '
+    newline = b"\n"
+
+    def opening(self) -> str:
+        return '{"file":'
 
     def rows(self, page: Page) -> list[Row]:
         return [vars(page)]
@@ -56,7 +62,7 @@ class JsonLines(Layout):
 
 
 class _Csv(Layout):
-    opening = _BYTE_ORDER_MARK + "file,page,"
+    newline = b"\r\n"
     columns: str
 
     def header(self, stamped: bool) -> str:

@@ -106,11 +106,11 @@ class ResultFile:
         is_new = not self._resume or page.page not in self._files[key].records
         path = self.path if self._may_append and is_new else self.draft
         stream = self._stream(path)
-        offsets = list(itertools.accumulate(map(len, lines), initial=stream.tell()))
+        offsets = itertools.accumulate(map(len, lines), initial=stream.tell())
         stream.write(b"".join(lines))
         stream.flush()
         if self._resume:
-            spans = tuple(zip(offsets, map(len, lines)))
+            spans = tuple(zip(offsets, (len(line) - len(self._layout.newline) for line in lines)))
             self._files[key].records[page.page] = Record(key, page.page, stamp, path, spans)
             self._written.add((key, page.page))
 
@@ -121,12 +121,13 @@ class ResultFile:
             stored = list(self._stored(self.path))
             self._may_append = True
         except UsageError:
-            if not drafted:
+            # That rerun was to replace the file as it then stood, and nothing that was saved there since.
+            if not drafted or self.path.stat().st_mtime > self.draft.stat().st_mtime:
                 raise
             stored = []
         for record in stored + drafted:
             self._files.setdefault(record.file, _File()).records[record.number] = record
-            self._ends[record.path] = sum(record.spans[-1])
+            self._ends[record.path] = record.end
 
     def _stored(self, path: Path) -> Iterator[Record]:
         for record in stored_records(path, self._layout) if drafts.has_content(path) else ():
@@ -147,7 +148,7 @@ class ResultFile:
             end = self._ends.get(path, 0)
             stream.truncate(end)
             stream.seek(0, os.SEEK_END)
-            stream.write(b"" if end else self._header)
+            stream.write(self._layout.newline if end else self._header)
         return self._streams[path]
 
     def _merge(self) -> None:
@@ -173,7 +174,7 @@ class ResultFile:
                 for record in records:
                     for offset, length in record.spans:
                         sources[record.path].seek(offset)
-                        target.write(sources[record.path].read(length))
+                        target.write(sources[record.path].read(length) + self._layout.newline)
             drafts.make_lasting(merged)
         self.draft.unlink(missing_ok=True)
 

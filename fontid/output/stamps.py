@@ -1,5 +1,6 @@
 """What each row of a results file says about how it was made, and reading a file's rows back."""
 
+import codecs
 import hashlib
 import os
 from collections.abc import Iterator
@@ -43,13 +44,14 @@ class Stamp(NamedTuple):
     tally: Tally
 
     def __str__(self) -> str:
-        return ".".join(map(str, (*self[:-1], *self.tally)))
+        # `failed` comes last: it has one digit, so a stamp that was cut short never parses.
+        return ".".join(map(str, (*self[:-1], *reversed(self.tally))))
 
     @classmethod
     def parsed(cls, text: str) -> "Stamp":
         options, model, name, version, *counts = text.split(".")
         pages, rows, *tally = map(int, counts)
-        return cls(options, model, name, version, pages, rows, Tally(*tally))
+        return cls(options, model, name, version, pages, rows, Tally(*reversed(tally)))
 
 
 class Record(NamedTuple):
@@ -59,35 +61,63 @@ class Record(NamedTuple):
     number: int
     stamp: Stamp
     path: Path
-    # The offset and length of each row.
+    # The offset and length of each row, without its line's end.
     spans: tuple[tuple[int, int], ...]
+
+    @property
+    def end(self) -> int:
+        return sum(self.spans[-1])
 
 
 def stored_records(path: Path, layout: Layout) -> Iterator[Record]:
-    """Yield the pages that have all their rows. A kill may have cut the last one short."""
-    header = layout.header(stamped=True).encode()
-    unfinished: dict[tuple[FileKey, int, Stamp], tuple[tuple[int, int], ...]] = {}
+    """Yield the pages that have all their rows, which a spreadsheet may have sorted."""
+    unfinished: dict[tuple[FileKey, int, Stamp], Record] = {}
+    end = 0
+    for key, span in _rows(path, layout):
+        earlier = unfinished.pop(key, None)
+        record = Record(*key, path, (*earlier.spans, span) if earlier else (span,))
+        if len(record.spans) == record.stamp.rows:
+            end = record.end
+            yield record
+        else:
+            unfinished[key] = record
+    # A kill can cut short only the last page.
+    for record in unfinished.values():
+        if len(unfinished) > 1 or record.spans[0][0] < end:
+            raise _refusal(path, f"page {record.number} of {record.file[0]} has lost some of its rows")
+
+
+def _rows(path: Path, layout: Layout) -> Iterator[tuple[tuple[FileKey, int, Stamp], tuple[int, int]]]:
+    """Yield each row's page and span."""
+    opening = _bare(layout.opening().encode())
     with path.open("rb") as file:
-        start = file.read(len(header or layout.opening))
-        if not (header or layout.opening.encode()).startswith(start):
-            raise UsageError(
-                f"{path} cannot be resumed: it has another format, other --rows or other columns"
+        if not opening.startswith(_bare(file.readline())[: len(opening)]):
+            raise _refusal(
+                path, "it has another format or other --rows, or a spreadsheet changed its columns or commas"
             )
-        end = file.seek(len(header))
-        for number, line in enumerate(file, 1 + bool(header)):
+        has_header = bool(layout.header(stamped=True))
+        end = file.tell() if has_header else file.seek(0)
+        for number, line in enumerate(file, 1 + has_header):
             offset, end = end, end + len(line)
-            if not line.endswith(b"\n") or line.isspace():
+            if not line.strip(b", \r\n"):
                 continue
             try:
                 row = layout.parsed(line.decode())
                 stamp = Stamp.parsed(row[STAMP])
                 key = file_key(row["file"] or "", stamp.name), int(row["page"]), stamp
-            except (ValueError, TypeError, KeyError, AttributeError):
-                raise UsageError(
-                    f"{path} cannot be resumed: line {number} is not as --output wrote it"
-                ) from None
-            spans = (*unfinished.pop(key, ()), (offset, len(line)))
-            if len(spans) == stamp.rows:
-                yield Record(*key, path, spans)
-            else:
-                unfinished[key] = spans
+            except (ValueError, TypeError, KeyError, AttributeError) as error:
+                if not line.endswith(b"\n"):  # a kill cut it short
+                    return
+                encoded = isinstance(error, UnicodeDecodeError)
+                fault = "is not in UTF-8: save the file so" if encoded else "is not as --output wrote it"
+                raise _refusal(path, f"line {number} {fault}") from None
+            yield key, (offset, len(line.rstrip(b"\r\n")))
+
+
+def _bare(line: bytes) -> bytes:
+    """Without what spreadsheets add or drop as they like."""
+    return line.translate(None, codecs.BOM_UTF8 + b'"\r')
+
+
+def _refusal(path: Path, reason: str) -> UsageError:
+    return UsageError(f"{path} cannot be resumed: {reason}")
