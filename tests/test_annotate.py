@@ -11,7 +11,7 @@ import pytest
 from drawing import PROSE, SANS, SANS_BOLD, SANS_ITALIC, SERIF, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import ExifTags, Image
 
 from fontid import Font, Match, Page, Region
 from fontid.ocr import annotation
@@ -81,6 +81,16 @@ def test_a_pdf_whose_ocr_ran_at_another_resolution(identifier, tmp_path):
     assert found["lanterns"] == ("Roboto",) and found["watch"][0].startswith("Source Serif")
     second.save(tmp_path / "second.png")
     assert identifier.annotate(tmp_path / "a.pdf", ocr(tmp_path / "second.png"), [2]).words_without_font == 0
+
+
+def test_a_photograph_that_its_tag_turns_upright(identifier, tmp_path):
+    """Tesseract reads it as it is stored, on its side."""
+    (tags := Image.Exif())[ExifTags.Base.Orientation] = 8
+    letter([SANS, SANS, SERIF]).rotate(-90, expand=True).save(
+        path := tmp_path / "a.jpg", exif=tags, quality=95
+    )
+    found = words(identifier.annotate(path, ocr(path)).hocr)
+    assert found["lanterns"] == ("Roboto",) and found["expected"][0].startswith("Source Serif")
 
 
 def test_the_wrong_files_get_a_clear_error(cli, scan, tmp_path):

@@ -39,30 +39,39 @@ def page_numbers(ocr_pages: list[OcrPage], available: list[int]) -> list[int]:
 
 
 def settings(ocr: OcrPage, page: Page, picture: Pixels) -> Iterator[tuple[Word, Setting]]:
-    """The OCR may have run at any resolution."""
-    size, origin = np.array([page.width, page.height]), np.array(ocr.bounds[:2])
-    extent = np.array(ocr.bounds[2:]) - origin
-    if extent.min() <= 0 or abs(np.diff(np.log(size / extent))[0]) > _SAME_SHAPE + 2 / extent.min():
-        raise InputError(
-            f"it is of another image: its page is {extent[0]} × {extent[1]}, "
-            f"and {page.label} is {page.width} × {page.height}"
-        )
-    shares = (np.array([word.bounds for word in ocr.words]).reshape(-1, 2, 2) - origin) / extent
-    if not words_fit(picture, ocr.words, (shares * picture.shape[1::-1]).reshape(-1, 4)):
-        raise InputError(f"it is of another image: its words are not where {page.label} has text")
+    boxes, scale = _placed(ocr, page, picture)
     regions = [(font.matches[0], region) for font in page.fonts for region in font.regions]
     if not regions:
         return
     corners = np.array([region.box for _, region in regions], float)
     # Where neither file knows the resolution, a pixel is a point, as on a screen.
-    dpi = page.dpi or (ocr.dpi and ocr.dpi * size[1] / extent[1]) or _POINTS_PER_INCH
-    for word, box in zip(ocr.words, shares * size):
+    dpi = page.dpi or (ocr.dpi and ocr.dpi * scale) or _POINTS_PER_INCH
+    for word, box in zip(ocr.words, boxes):
         distances, heights = _distances(box.mean(0), corners)
         if distances[nearest := int(distances.argmin())] <= _REACH * heights[nearest]:
             match, region = regions[nearest]
             points = region.points or (region.size and region.size * _POINTS_PER_INCH / dpi)
             bold = None if match.weight is None else match.weight >= _BOLD
             yield word, Setting(match.family, points, bold, match.italic)
+
+
+def _placed(ocr: OcrPage, page: Page, picture: Pixels) -> tuple[Floats, float]:
+    """Return two opposite corners of each word on the page, and the page's pixels to one of the OCR's.
+
+    The OCR may have run at any resolution, and with the page turned: Tesseract ignores a JPEG's orientation.
+    """
+    size, origin = np.array([page.width, page.height]), np.array(ocr.bounds[:2])
+    extent = np.array(ocr.bounds[2:]) - origin
+    fault = f"its page is {extent[0]} × {extent[1]}, and {page.label} is {page.width} × {page.height}"
+    shares = (np.array([word.bounds for word in ocr.words]).reshape(-1, 2, 2) - origin) / extent.clip(1)
+    for _ in range(4):
+        if extent.min() > 0 and abs(np.diff(np.log(size / extent))[0]) <= _SAME_SHAPE + 2 / extent.min():
+            if words_fit(picture, ocr.words, (np.sort(shares, 1) * picture.shape[1::-1]).reshape(-1, 4)):
+                return shares * size, size[1] / extent[1]
+            fault = f"its words are not where {page.label} has text"
+        # A quarter turn, clockwise.
+        shares, extent = np.stack([1 - shares[..., 1], shares[..., 0]], -1), extent[::-1]
+    raise InputError(f"it is of another image: {fault}")
 
 
 def _distances(point: Floats, corners: Floats) -> tuple[Floats, Floats]:
