@@ -1,16 +1,23 @@
 """Pages in other processes, and on a Dask cluster that listens on this machine alone."""
 
+import io
 import multiprocessing
 import os
+import pickle
 import signal
 import socket
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+import subprocess
+import sys
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
-from drawing import HAND, PROSE, UNKNOWN, line
+from drawing import HAND, PROSE, SANS, UNKNOWN, line
+from PIL import Image
 
 import fontid
-from fontid.running import remote, run
+from fontid.errors import WorkerError
+from fontid.running import dispatch, remote
 
 
 class Poison(str):
@@ -20,57 +27,76 @@ class Poison(str):
         return os._exit, (1,)
 
 
-@pytest.fixture
-def sources(tmp_path):
-    line().save(tmp_path / "a.png")
-    line(font=HAND).save(tmp_path / "b.tif", save_all=True, append_images=[line(), line(size=30)])
-    in_memory = fontid.NamedBytes("in memory", (tmp_path / "b.tif").read_bytes())
-    return [tmp_path / "a.png", tmp_path / "b.tif", in_memory, tmp_path / "none.png", line()]
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sources")
+    word().save(folder / "a.png")
+    word(HAND).save(folder / "b.tif", save_all=True, append_images=[word()])
+    in_memory = fontid.NamedBytes("in memory", (folder / "b.tif").read_bytes())
+    return [folder / "a.png", folder / "b.tif", in_memory, folder / "none.png", word()]
+
+
+@pytest.fixture(scope="module")
+def read_here(identifier, sources):
+    return list(identifier.stream(sources))
 
 
 @pytest.fixture
-def poisoned(tmp_path):
-    line().save(path := tmp_path / "a.png")
-    return [path, path, fontid.NamedBytes(Poison("poison"), path.read_bytes()), path, path]
+def poison(sources):
+    return fontid.NamedBytes(Poison("poison"), sources[0].read_bytes())
 
 
 @pytest.fixture(scope="module")
 def cluster():
+    with local_cluster(n_workers=2) as own:
+        yield own
+
+
+def local_cluster(**options):
     from distributed import LocalCluster
 
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50
-    ) as own:
-        yield own
+    address = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    return LocalCluster(threads_per_worker=1, silence_logs=50, **address, **options)
+
+
+def word(font=SANS):
+    return line("Harbour", font, 32)
 
 
 def codes(pages):
     return [page.error_code for page in pages]
 
 
-def test_processes_give_the_same_pages_in_the_same_order(identifier, sources):
-    assert list(identifier.stream(sources, jobs=2)) == list(identifier.stream(sources))
+def test_processes_give_the_same_pages_in_the_same_order(identifier, sources, read_here):
+    assert list(identifier.stream(sources, jobs=2)) == read_here
 
 
-def test_a_large_run_takes_processes(identifier, sources, monkeypatch):
-    monkeypatch.setattr(run, "_MANY_PAGES", 4)
-    monkeypatch.setattr(run, "read_page", None)
-    assert codes(identifier.stream(sources[:2])) == [None] * 4
+def test_a_large_run_takes_processes_and_its_script_needs_no_guard(sources, tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import sys, fontid.running.run as run, fontid\n"
+        "run._MANY_PAGES, run.read_page = 2, None\n"
+        "print([page.error for page in fontid.identify(sys.argv[1], pages='1-2')])\n"
+    )
+    assert (
+        subprocess.check_output([sys.executable, script, sources[1]], timeout=120).strip() == b"[None, None]"
+    )
 
 
-def test_a_crash_costs_one_page(identifier, poisoned):
-    assert codes(identifier.stream(poisoned, jobs=1)) == [None, None, "crashed", None, None]
-
-
-def test_a_run_outlives_the_caller_s_pool(identifier, poisoned):
+def test_a_crash_costs_one_page_even_in_the_caller_s_pool(identifier, sources, poison):
+    """The pool breaks on the first try, and fontid's own process on the second."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        assert codes(identifier.stream(poisoned, executor=pool, jobs=1)) == [
-            None,
-            None,
-            "crashed",
-            None,
-            None,
-        ]
+        pages = identifier.stream([poison, sources[0]], executor=pool, jobs=1)
+        assert codes(pages) == ["crashed", None]
+
+
+def test_an_image_that_cannot_be_sent_costs_one_page(identifier, sources):
+    class Sending(ThreadPoolExecutor):
+        def submit(self, *call):
+            return super().submit(*pickle.loads(pickle.dumps(call)))
+
+    cut = Image.open(io.BytesIO(sources[0].read_bytes()[:200]))
+    with Sending(1) as pool:
+        assert codes(identifier.stream([cut, sources[0]], executor=pool)) == ["damaged", None]
 
 
 def test_an_executor_that_can_run_nothing_ends_the_run(identifier, sources):
@@ -84,7 +110,7 @@ def test_an_executor_that_can_run_nothing_ends_the_run(identifier, sources):
 
 def test_only_a_few_inputs_are_taken_ahead(identifier):
     taken = []
-    endless = (taken.append(1) or line() for _ in range(1000))
+    endless = (taken.append(1) or word() for _ in range(1000))
     with ThreadPoolExecutor(1) as pool:
         pages = identifier.stream(endless, executor=pool, jobs=1)
         next(pages)
@@ -98,27 +124,49 @@ def test_a_file_that_workers_lack_says_so(identifier, sources, monkeypatch):
         assert "not shared there" in identifier.identify(sources[0], executor=pool)[0].error
 
 
-def test_a_cluster_uses_the_caller_s_fonts(cli, cluster, tmp_path, sources):
+def test_a_cluster_uses_the_caller_s_fonts(cli, cluster, tmp_path):
     fontid.add_fonts(UNKNOWN)
     line(PROSE[0], UNKNOWN).save(tmp_path / "own.png")
-    here = cli("identify", tmp_path, "--format", "jsonl")
     there = cli("identify", tmp_path, "--format", "jsonl", "--scheduler", cluster.scheduler_address)
-    assert there.code == 0 and there.pages == here.pages
-    assert there.pages[-1]["fonts"][0]["matches"][0]["added"]
+    assert there.code == 0 and there.pages[0]["fonts"][0]["matches"][0]["added"]
 
 
-def test_a_cluster_outlives_a_crash_and_a_worker(identifier, cluster, poisoned):
-    pages = identifier.stream(poisoned + poisoned[:1] * 20, scheduler=cluster.scheduler_address)
-    first = next(pages)
-    os.kill(cluster.workers[0].pid, signal.SIGKILL)
-    assert codes([first, *pages]) == [None, None, "crashed"] + [None] * 22
-
-
-def test_dask_s_own_executor_serves_too(identifier, cluster, sources):
+def test_dask_s_own_executor_serves_too(identifier, cluster, sources, read_here):
     with cluster.get_client() as client:
-        assert list(identifier.stream(sources, executor=client.get_executor())) == list(
-            identifier.stream(sources)
-        )
+        executor = client.get_executor(workers=[cluster.workers[0].worker_address])
+        assert list(identifier.stream(sources, executor=executor)) == read_here
+
+
+def test_a_cluster_outlives_a_crash_and_a_worker(identifier, cluster, sources, read_here, poison):
+    def killing():
+        yield from sources
+        os.kill(cluster.workers[0].pid, signal.SIGKILL)
+        yield from (poison, sources[0])
+
+    *pages, crashed, last = identifier.stream(killing(), scheduler=cluster.scheduler_address)
+    assert pages == read_here and codes([crashed, last]) == ["crashed", None]
+
+
+def test_a_run_ends_when_its_scheduler_goes(identifier, sources):
+    with local_cluster(n_workers=1, processes=False) as own:
+
+        def closing():
+            own.close()
+            yield sources[0]
+
+        with pytest.raises(fontid.FontidError, match=r"stopped answering|no more pages"):
+            list(identifier.stream(closing(), scheduler=own.scheduler_address))
+
+
+def test_a_task_that_never_ends_does_not_hide_that_the_workers_are_gone(monkeypatch):
+    class Silent(Executor):
+        def submit(self, *_):
+            return Future()
+
+    monkeypatch.setattr(dispatch, "_SECONDS_BETWEEN_CHECKS", 0.01)
+    workers = Mock(side_effect=[1, 1, WorkerError("gone")])
+    with pytest.raises(WorkerError, match="gone"):
+        next(dispatch.Dispatcher(Silent(), workers).in_order([("page", dispatch.Task(int, 0))]))
 
 
 def test_a_scheduler_that_is_not_there_costs_no_results(cli, sources, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """A Dask cluster as an executor."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
@@ -32,12 +33,20 @@ def cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     except OSError as error:
         raise WorkerError(f"no Dask scheduler answers at {address}") from error
 
+    gone = WorkerError(f"the scheduler at {address} has stopped answering")
+
     @lru_cache(maxsize=1)
-    def threads(_period: float) -> int:
+    def counted(_period: float) -> int:
         try:
             return max(sum(client.nthreads().values()), 1)
         except Exception as error:  # Dask raises many kinds
-            raise WorkerError(f"the scheduler at {address} has stopped answering") from error
+            raise gone from error
+
+    def threads() -> int:
+        # A client that connects again has lost its tasks.
+        if client.status != "running":
+            raise gone
+        return counted(time.monotonic() // _SECONDS_BETWEEN_COUNTS)
 
     try:
         try:
@@ -46,7 +55,12 @@ def cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
             raise WorkerError(
                 f"the scheduler has no workers: start one with `dask worker {address}`"
             ) from None
-        executor = InProcesses(client.get_executor(pure=False))
-        yield executor, lambda: threads(time.monotonic() // _SECONDS_BETWEEN_COUNTS)
+        yield InProcesses(client.get_executor(pure=False)), threads
     finally:
-        client.close()
+        # A client that is closed while it looks for its scheduler logs a long traceback.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            client.close()
+        finally:
+            log.disabled = was_disabled

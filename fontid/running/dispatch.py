@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from fontid.errors import FontidError, WorkerError, cause
@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 
 # Enough are queued for the other workers to get past a slow page.
 _TASKS_PER_WORKER = 4
+_SECONDS_BETWEEN_CHECKS = 1
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,10 @@ class _Slot(Generic[Item, Result]):
 
 
 class Dispatcher:
-    """`workers` tells how many tasks can run at once now. `spare` stands in for a pool that has broken."""
+    """`workers` tells how many tasks can run at once now, or raises if none ever will again.
+
+    `spare` stands in for a pool that has broken.
+    """
 
     def __init__(
         self, executor: Executor, workers: Callable[[], int], spare: Callable[[], Executor] | None = None
@@ -58,7 +62,7 @@ class Dispatcher:
             slot.future.add_done_callback(lambda _: finished.put(slot))
 
         def collect() -> None:
-            slot = finished.get()
+            slot = self._next_of(finished)
             assert slot.future and slot.task
             future, slot.future = slot.future, None
             if not _was_lost(future):
@@ -100,16 +104,29 @@ class Dispatcher:
                     slot.future.cancel()
 
     def _alone(self, task: Task[Result]) -> Result:
-        if not _was_lost(future := self._submit(task.call)):
+        if not _was_lost(future := self._finished(task.call)):
             return future.result()
         # If nothing at all can run, the page is not to blame, and every other would fail too.
         try:
-            self._submit(_nothing).result()
+            self._finished(_nothing).result()
         except FontidError:
             raise
         except Exception as error:  # each kind of executor has its own
             raise WorkerError(f"the workers cannot run fontid: {cause(error)}") from error
         return task.if_fatal
+
+    def _finished(self, call: Callable[[], Result]) -> Future[Result]:
+        done: SimpleQueue[Future[Result]] = SimpleQueue()
+        self._submit(call).add_done_callback(done.put)
+        return self._next_of(done)
+
+    def _next_of(self, queue: SimpleQueue[Item]) -> Item:
+        """A task that was sent as its scheduler went never ends, so waiting alone would last for ever."""
+        while True:
+            try:
+                return queue.get(timeout=_SECONDS_BETWEEN_CHECKS)
+            except Empty:
+                self._workers()
 
     def _submit(self, call: Callable[[], Result]) -> Future[Result]:
         try:
@@ -131,7 +148,7 @@ def _nothing() -> None:
 
 
 def _was_lost(future: Future[Any]) -> bool:
-    """Wait for a task, and tell whether its worker failed it. Our own errors are results."""
+    """Tell whether a finished task's worker failed it. Our own errors are results."""
     try:
         future.result()
     except FontidError:

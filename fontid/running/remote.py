@@ -5,7 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PIL import Image
+
 import fontid
+from fontid.decoding.images import as_input_error
 from fontid.decoding.inputs import Contents, Document, PageSource
 from fontid.engine import Engine
 from fontid.errors import InputError, WorkerError
@@ -35,6 +38,12 @@ def reading_task(engine: "PortableEngine", source: PageSource, options: Options)
     document, number, contents = source
     if contents.error and number == contents.pages:
         return failure(source, contents.error)
+    if isinstance(document.content, Image.Image):
+        # Sending it would load it, and a failure there would end the run.
+        try:
+            document.content.load()
+        except Exception as error:  # decoders raise many kinds
+            return failure(source, as_input_error(error))
     whole = source._replace(document=document.unopened())
     # A PDF that is in memory would else be sent again with each of its pages.
     in_memory = isinstance(document.content, bytes) and contents.pages > 1
