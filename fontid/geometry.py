@@ -54,6 +54,10 @@ class Line:
         return self.length / self.height
 
     @property
+    def is_row(self) -> bool:
+        return self.certainty == 1
+
+    @property
     def prominence(self) -> float:
         """How well it can speak for its page: its area, as far as a few words."""
         return min(self.aspect, _FEW_WORDS) * self.height

@@ -15,9 +15,11 @@ from fontid.locating import thresholds
 from fontid.locating.marks import Marks
 from fontid.scaling import resized
 
-_MOST_BLOBS, _SIDE, _MOST_LETTERS, _TRIALS, _BEST_TRIALS = 3, 700, 160, 400, 4
+_MOST_BLOBS, _SIDE, _MOST_LETTERS, _TRIALS = 3, 700, 160, 400
 # An upright box around a letter is a little smaller than the loose box that `tighten` expects.
 _LOOSE = 1.35
+# Letters on a circle are as good a sign of text as a hesitant find of the detector's.
+_CERTAINTY = 0.85
 
 
 def arcs_among(pixels: Pixels, marks: Marks, lines: list[Line]) -> list[Line]:
@@ -89,13 +91,10 @@ def _best_arc(places: Floats, sizes: Floats) -> tuple[Line, Floats] | None:
     on = alike & (offsets < thresholds.ON_ARC)
     beside = alike & (offsets > 2 * thresholds.ON_ARC) & (offsets < 1.6)
     merits = (on.astype(int) - beside) @ sizes * (on.sum(1) >= thresholds.ARC_LETTERS)
-    found = (
-        arc
-        for trial in np.argsort(-merits)[:_BEST_TRIALS]
-        if merits[trial] > 0
-        for arc in _runs(middles[trial], places, sizes, np.flatnonzero(on[trial]), places[beside[trial]])
-    )
-    return max(found, key=lambda arc: len(arc[1]) * arc[0].height, default=None)
+    if merits[best := merits.argmax()] <= 0:
+        return None
+    runs = _runs(middles[best], places, sizes, np.flatnonzero(on[best]), places[beside[best]])
+    return max(runs, key=lambda arc: len(arc[1]), default=None)
 
 
 def _runs(
@@ -115,22 +114,13 @@ def _runs(
         outwards = np.exp(1j * (np.angle(places[run[0]] - middle) + span / 2))
         crowd = int((abs(np.angle((beside - middle) / outwards)) < span / 2).sum())
         sag = radius * (1 - math.cos(span / 2))
-        scatter = abs(places[run] - middle).std() / size
         if (
-            scatter < thresholds.ARC_SCATTER * len(run)
-            and len(run) >= max(thresholds.ARC_LETTERS, 3 * crowd)
+            len(run) >= max(thresholds.ARC_LETTERS, 3 * crowd)
             and sag > thresholds.ARC_SAG * size
             and radius > 2 * size
             and sizes[run].sum() > thresholds.ARC_FILL * span * radius
         ):
             centre, direction, length = middle + outwards * radius, outwards * 1j, span * radius + size
             place, heading = (np.array([value.real, value.imag]) for value in (centre, direction))
-            line = Line(
-                place,
-                heading,
-                length,
-                _LOOSE * size,
-                turn=length / 2 / radius,
-                certainty=thresholds.LEAST_CERTAINTY,
-            )
+            line = Line(place, heading, length, _LOOSE * size, turn=length / 2 / radius, certainty=_CERTAINTY)
             yield line if direction.real >= 0 else line.turned(), run

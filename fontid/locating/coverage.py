@@ -12,6 +12,7 @@ from fontid.textline import TextLine
 
 # Pixels to a cell of the map.
 _CELL = 3
+# Accents and punctuation lie outside a fitted line, within this many times its height.
 _ROOM = 1.6
 # Where a line is probed: along it, and across it in its heights.
 _ALONG, _ACROSS = np.linspace(-0.9, 0.9, 12), np.linspace(-0.25, 0.25, 4)[:, None]
@@ -19,7 +20,6 @@ _ALONG, _ACROSS = np.linspace(-0.9, 0.9, 12), np.linspace(-0.25, 0.25, 4)[:, Non
 
 class Coverage:
     def __init__(self, shape: tuple[int, ...], lines: list[Line]) -> None:
-        """Accents and punctuation lie outside a fitted line, so `lines` are given room."""
         # The height of the line that covers each cell.
         self._heights = np.zeros((shape[0] // _CELL + 1, shape[1] // _CELL + 1), np.uint16)
         for line in lines:
@@ -38,12 +38,10 @@ class Coverage:
             cv2.fillConvexPoly(self._heights, (outline / _CELL).astype(np.int32), min(line.height, 60_000))
 
     def _at(self, x: Floats, y: Floats) -> Integers:
-        rows, columns = self._heights.shape
-        return np.asarray(
-            self._heights[
-                (y // _CELL).astype(int).clip(0, rows - 1), (x // _CELL).astype(int).clip(0, columns - 1)
-            ]
+        rows, columns = (
+            (own // _CELL).astype(int).clip(0, size - 1) for own, size in zip((y, x), self._heights.shape)
         )
+        return np.asarray(self._heights[rows, columns])
 
 
 def distinct(lines: list[TextLine], shape: tuple[int, ...]) -> list[TextLine]:
@@ -56,7 +54,8 @@ def distinct(lines: list[TextLine], shape: tuple[int, ...]) -> list[TextLine]:
             cv2.pointPolygonTest(place.corners().astype(np.float32), point, False) > 0 for point in on_arcs
         )
         if coverage.share_of(place) < thresholds.SAME_TEXT and (place.turn or crossed < 2):
-            coverage.add(place)
+            # Its ends have room, in which the next word may start.
+            coverage.add(replace(place, length=max(place.length - place.height, place.length / 2)))
             kept.append(line)
             on_arcs += np.stack(place.locate(_ALONG, 0 * _ALONG), 1).tolist() if place.turn else []
     return kept

@@ -1,5 +1,6 @@
 """Judging lines with the small network: are they text, the right way up and well framed?"""
 
+import heapq
 import math
 from dataclasses import replace
 
@@ -34,12 +35,9 @@ class Judge:
         page, seen = Cutout(pixels), []
         for start in range(0, len(lines), _CHUNK):
             seen += self._framed(page, lines[start : start + _CHUNK])
-        large = [
-            index
-            for index, line in enumerate(lines)
-            if not line.fitted and line.height > thresholds.SMALLEST_LIFTED
-        ]
-        for index in sorted(large, key=lambda index: -lines[index].height)[: thresholds.MOST_LIFTED]:
+        heights = {index: seen[index].place.height for index, line in enumerate(lines) if not line.fitted}
+        large = (index for index in heights if heights[index] > thresholds.SMALLEST_LIFTED)
+        for index in heapq.nlargest(thresholds.MOST_LIFTED, large, heights.__getitem__):
             found, plain = lines[index], seen[index]
             if cutout := lift_ink(pixels, found, plain.lettered < thresholds.PLAIN):
                 upright = found if found.direction @ plain.place.direction > 0 else found.turned()

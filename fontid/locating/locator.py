@@ -2,8 +2,8 @@
 
 1. Take a first look: link rows if the page is print, or else show the detector the whole picture.
 2. Turn the page upright, if its longest lines say that it is not.
-3. Look closer wherever marks are left that no text explains.
-4. If there is still no text, try all of the ink as one line.
+3. Look again, from afar and from close by, wherever marks are left that no text explains.
+4. If no text is sure yet, look at the whole picture once more; if there is none, try all ink as one line.
 
 Whatever a step finds is cut out and read (`judge.py`), and then kept or dropped (`verdict.py`).
 """
@@ -50,17 +50,11 @@ class Locator:
                 upright = self.locate(pose.undone(pixels), [], persist, may_turn=False)
                 return [pose.restored(line, pixels.shape) for line in upright]
             # Rows whose longest are no text are a texture, and not worth reading.
-            if verdict.texts or not all(line.fitted for line in lines):
+            if verdict.texts or not all(line.is_row for line in lines):
                 weigh([line for line in lines if line not in witnesses])
             if verdict.texts:
                 break
-        if len(lines) == thresholds.MOST_LINES:
-            return verdict.texts
-        weigh(search.other_rows([line.place for line in verdict.texts]))
-        weigh(search.closer_looks([line.place for line in verdict.texts]))
-        is_sure = any(thresholds.SURE < line.place.certainty < 1 for line in verdict.texts)
-        if persist and not is_sure and len(verdict.texts) < thresholds.WITNESSES:
-            weigh(search.another_overview())
-        if persist and not verdict.texts:
-            weigh(search.all_ink())
+        if len(lines) < thresholds.MOST_LINES:
+            for lines in search.further_looks(verdict.texts, persist):
+                weigh(lines)
         return distinct(verdict.texts, pixels.shape)

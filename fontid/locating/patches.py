@@ -1,10 +1,10 @@
 """Gathering unexplained marks into patches for the detector to look at, each at its own scale."""
 
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
-from fontid.arrays import Integers, Pixels
+from fontid.arrays import Integers
 from fontid.locating import thresholds
 from fontid.locating.components import components
 
@@ -12,21 +12,13 @@ _CELL = 4
 # A patch reaches this far around each mark, in the mark's heights.
 _REACH = np.array([-1.5, -0.7, 1.5, 0.7])
 
-
-class Patch(NamedTuple):
-    left: int
-    top: int
-    right: int
-    bottom: int
-    scale: float
-
-    def of(self, pixels: Pixels) -> Pixels:
-        return pixels[self.top : self.bottom, self.left : self.right]
+# Rows and columns of a page.
+Area: TypeAlias = tuple[slice, slice]
 
 
 def patches_around(
     boxes: Integers, shape: tuple[int, ...], overview: float, had_overview: bool
-) -> list[Patch]:
+) -> list[tuple[Area, float]]:
     """`overview` is the scale of a look at the whole page."""
     sizes = boxes[:, 2:] - boxes[:, :2]
     # A tall, narrow mark is a word on its side.
@@ -49,20 +41,14 @@ def patches_around(
         inked, tallest = widths[members].cumsum(), heights[members[-1]]
         usual = float(heights[members[np.searchsorted(inked, 0.6 * inked[-1])]])
         scale = min(thresholds.SMALL_AIM / usual, thresholds.CLOSEST)
-        is_word = inked[-1] >= thresholds.PATCH_WIDTH * usual
-        if (
-            len(members) > thresholds.TEXTURE_MARKS
-            and np.ptp(np.quantile(widths[members], [0.05, 0.95])) <= 2
-        ):
-            continue
+        wanted = inked[-1] >= thresholds.PATCH_WIDTH * usual
         if had_overview:
-            wanted = is_word and scale > thresholds.WORTH_A_LOOK * overview
+            wanted &= scale > thresholds.WORTH_A_LOOK * overview
         else:
             # One large mark may be a picture with text in it.
-            wanted, scale = (
-                is_word or tallest > thresholds.LARGE_AIM,
-                max(scale, min(overview, thresholds.LARGE_AIM / usual)),
-            )
-        if wanted:
-            patches.append(Patch(left, top, left + width, top + height, scale))
+            wanted |= tallest > thresholds.LARGE_AIM
+            scale = max(scale, min(overview, thresholds.LARGE_AIM / usual))
+        is_texture = len(members) > thresholds.TEXTURE_MARKS and np.std(widths[members]) < 1
+        if wanted and not is_texture:
+            patches.append((np.s_[top : top + height, left : left + width], scale))
     return patches

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from fontid.arrays import Pixels
+from fontid.arrays import Integers, Pixels
 from fontid.geometry import Line, upright_line
 from fontid.locating import thresholds
 from fontid.locating.arcs import arcs_among
-from fontid.locating.coverage import Coverage
+from fontid.locating.coverage import Coverage, distinct
 from fontid.locating.detector import Detector
 from fontid.locating.marks import find_marks
-from fontid.locating.patches import Patch, patches_around
+from fontid.locating.patches import Area, patches_around
 from fontid.locating.rows import find_rows
 from fontid.locating.tracing import trace_lines
 from fontid.scaling import resized
+from fontid.textline import TextLine
 
 # The inked area is found on a copy of about this side, where a step of this many greys is ink.
 _SKETCH_SIDE, _FAINTEST_INK = 600, 14
@@ -27,75 +28,80 @@ class Search:
         self._detector, self._pixels, self._marks = detector, pixels, find_marks(pixels)
         left, top, width, height = self._ink = _inked_area(pixels)
         margin = max(min(width, height) // 6, 4) if min(width, height) < _SKETCH_SIDE else 16
-        self._whole = Patch(
-            max(left - margin, 0), max(top - margin, 0), left + width + margin, top + height + margin, 1.0
-        )
-        short, long = sorted(self._whole.of(pixels).shape[:2])
+        self._whole = np.s_[
+            max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin
+        ]
+        short, long = sorted(pixels[self._whole].shape[:2])
         # A long screenshot has text of the usual size, so only two screens of it count against the budget.
         self._scale = min(
             math.sqrt(thresholds.OVERVIEW_PIXELS / (short * min(long, 2 * short))), thresholds.CLOSEST
         )
         self.is_blank, self._had_overview = min(width, height) < thresholds.SMALLEST_MARK, False
-        self._rows, self._is_print = find_rows(self._marks, pixels.shape[1])
+        marks = self._marks
+        self._clear_marks = marks.boxes[marks.quiet_rows | marks.quiet_columns & marks.crisp]
+        self._rows, self._is_print = find_rows(marks, pixels.shape[1])
 
     def first_looks(self) -> Iterator[list[Line]]:
         """From the cheapest, for as long as the caller finds no text in them."""
         yield self._rows if self._is_print else []
         yield self._single_line()
-        yield self._overview()
+        self._had_overview = True
+        yield self._with_arcs(self._look(self._whole, self._scale))
 
-    def other_rows(self, known: list[Line]) -> list[Line]:
+    def further_looks(self, texts: list[TextLine], persist: bool) -> Iterator[list[Line]]:
+        """At what `texts` leave unexplained. The caller adds to them between looks."""
+        for look in (self._loose_rows, self._from_afar) * self._had_overview + (self._closer,):
+            known = distinct(texts, self._pixels.shape) if self._had_overview else texts
+            coverage = Coverage(self._pixels.shape, [line.place for line in known])
+            yield look(coverage, self._clear_marks[~coverage.explains(self._clear_marks)])
+        is_sure = any(
+            line.place.certainty > thresholds.SURE or line.place.turn
+            for line in texts
+            if not line.place.is_row
+        )
+        if persist and not is_sure and len(texts) < thresholds.WITNESSES:
+            yield self._look(self._whole, thresholds.CLOSER * self._scale)
+        if persist and not texts:
+            yield self._with_arcs([upright_line(*self._ink)])
+
+    def _loose_rows(self, coverage: Coverage, marks: Integers) -> list[Line]:
         """The detector loses plain words in the blobs that it makes of emblems."""
-        coverage = Coverage(self._pixels.shape, [] if self._is_print else known)
         return [] if self._is_print else [row for row in self._rows if not coverage.share_of(row)]
 
-    def closer_looks(self, known: list[Line]) -> list[Line]:
-        """Look at each patch of unexplained marks, at the scale that suits them."""
-        coverage = Coverage(self._pixels.shape, known)
-        boxes = self._marks.boxes[self._marks.quiet_rows | self._marks.quiet_columns & self._marks.crisp]
-        patches = patches_around(
-            boxes[~coverage.explains(boxes)], self._pixels.shape, self._scale, self._had_overview
-        )
-        return self._with_arcs(
-            [
-                line
-                for patch in patches
-                for line in self._look(patch)
-                if coverage.share_of(line) < thresholds.ALL_KNOWN
-            ]
-        )
+    def _from_afar(self, coverage: Coverage, marks: Integers) -> list[Line]:
+        """Large, strange letters look like text only from a distance."""
+        widths, heights = (marks[:, 2:] - marks[:, :2]).T * self._scale
+        if widths[heights > thresholds.LARGE_AIM / 2].sum() < thresholds.PATCH_WIDTH * thresholds.LARGE_AIM:
+            return []
+        lines = self._look(self._whole, thresholds.DISTANT * self._scale)
+        sure = (line for line in lines if line.certainty > thresholds.SURE and not coverage.share_of(line))
+        return [line for line in sure if line.aspect > thresholds.WORDS_ASPECT]
 
-    def another_overview(self) -> list[Line]:
-        """The detector hesitates at one scale over what it sees at another."""
-        return self._look(self._whole._replace(scale=thresholds.CLOSER * self._scale))
-
-    def all_ink(self) -> list[Line]:
-        return self._with_arcs([upright_line(*self._ink)])
+    def _closer(self, coverage: Coverage, marks: Integers) -> list[Line]:
+        patches = patches_around(marks, self._pixels.shape, self._scale, self._had_overview)
+        lines = (line for patch in patches for line in self._look(*patch))
+        return self._with_arcs([line for line in lines if coverage.share_of(line) < thresholds.ALL_KNOWN])
 
     def _single_line(self) -> list[Line]:
         """A picture that is one cropped line needs only a very small look."""
-        rows, columns = self._whole.of(self._pixels).shape[:2]
+        rows, columns = self._pixels[self._whole].shape[:2]
         if not thresholds.ONE_LINE_ASPECTS[0] < columns / rows < thresholds.ONE_LINE_ASPECTS[1]:
             return []
         boxes = self._marks.boxes
         if (boxes[:, 3] - boxes[:, 1]).max(initial=0) < thresholds.ONE_LINE_MARK * self._ink[3]:
             return []
-        lines = self._look(self._whole._replace(scale=thresholds.LARGE_AIM / rows))
+        lines = self._look(self._whole, thresholds.LARGE_AIM / rows)
         long, tall = np.multiply(thresholds.ONE_LINE_FILL, self._ink[2:])
         if len(lines) != 1 or lines[0].length < long or lines[0].height < tall:
             return []
         return self._with_arcs(lines)
 
-    def _overview(self) -> list[Line]:
-        self._had_overview = True
-        return self._with_arcs(self._look(self._whole._replace(scale=self._scale)))
-
     def _with_arcs(self, lines: list[Line]) -> list[Line]:
         return arcs_among(self._pixels, self._marks, lines) + lines
 
-    def _look(self, patch: Patch) -> list[Line]:
-        text_map = self._detector.text_map(patch.of(self._pixels), patch.scale)
-        return [line.mapped(1 / patch.scale, np.array(patch[:2])) for line in trace_lines(text_map)]
+    def _look(self, area: Area, scale: float) -> list[Line]:
+        lines = trace_lines(self._detector.text_map(self._pixels[area], scale))
+        return [line.mapped(1 / scale, np.array([area[1].start, area[0].start])) for line in lines]
 
 
 def _inked_area(pixels: Pixels) -> tuple[int, int, int, int]:

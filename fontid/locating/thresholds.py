@@ -43,8 +43,8 @@ STEEPEST_SKEW = 0.09
 # The detector, whose time goes with its pixels.
 # Pixels for a look at a whole picture, and the most that any look enlarges it.
 OVERVIEW_PIXELS, CLOSEST = 160_000, 2
-# A second one has this many times the scale.
-CLOSER = 1.8
+# What it misses at that scale, it often sees at one of these multiples.
+DISTANT, CLOSER = 0.4, 1.8
 # A look at less than this many times the last one's scale shows nothing new.
 WORTH_A_LOOK = 1.2
 # In its pixels: the least height of marks that it sees well, and that of a line that it sees whole.
@@ -78,8 +78,6 @@ ARC_LETTERS, ON_ARC, ARC_SIZES = 6, 0.25, 0.45
 ARC_GAP, ARC_SAG = 2.8, 0.7
 # Its letters fill at least this share of it, unlike flourishes that happen to lie on a circle.
 ARC_FILL = 0.6
-# Any few shapes lie near some circle, so the letters may scatter about it only by this much for each of them.
-ARC_SCATTER = 0.016
 
 # Cutting a line out, and judging it by the small network's probabilities.
 # A line whose ends differ by less than this share of its height is cut level, which is many times quicker.
@@ -94,8 +92,8 @@ MIRROR_DOUBT, MIRROR_GAIN = 0.02, 5
 COLUMN_PITCHES = (0.6, 1.5)
 
 # Lifting letters off their surroundings.
-# Lower boxes have strokes too thin to show the ink's own colour. Only the tallest few are worth the time.
-SMALLEST_LIFTED, MOST_LIFTED = 28, 5
+# Lower lines have strokes too thin to show the ink's own colour. Only the tallest few are worth the time.
+SMALLEST_LIFTED, MOST_LIFTED = 24, 5
 # Distances between colours: how far those of a plain ground stray, and those of one ink.
 PLAIN_GROUND, ONE_INK = 9, 16
 # A line has several inks if this share of the pairs of its ink's pixels differ.
@@ -111,6 +109,8 @@ SURE = 0.96
 # Its certainty, a line's aspect, and the network's probability that are enough together. The first lets the
 # strangest fonts through, and the last the scripts that the detector hesitates over.
 AGREEMENTS = ((0.99, 3, LIKELY), (SURE, 1.8, 0.98), (0.8, WORDS_ASPECT, 0.999))
+# A row of marks says less than the detector does.
+ROW_AGREEMENT = (0, WORDS_ASPECT, BEYOND_DOUBT)
 # Beside larger text, a line this low must look like that text, or be legible. So must a row with this share
 # of the usual height.
 TINY, LOWEST_ROW = 9.5, 0.5

@@ -4,6 +4,8 @@ There are three witnesses: whatever found the line, the small network, and the r
 The recogniser is slow and lacks most scripts, so it is asked only about what the others leave in doubt.
 """
 
+import itertools
+
 import cv2
 import numpy as np
 
@@ -28,37 +30,23 @@ class Verdict:
 
     def admit(self, found: dict[TextLine, Line]) -> None:
         """`found` has each line with the box that it was found as."""
-        lines = sorted(found, key=lambda line: -line.place.area)
-        lines = [line for line in lines if line.place.height >= thresholds.SMALLEST_MARK]
-        staves = {line for line in lines if not found[line].fitted and _is_stave(line.strip)}
-        self._staves += [line.place.height for line in staves]
-        agreed = {line for line in lines if line not in staves and self._is_agreed(line)}
-        # The networks take grain for tiny print, and it forms rows far lower than the print beside it.
-        heights = [line.place.height for line in (*self.texts, *agreed)]
-        if max(heights, default=0) > thresholds.TINY:
-            lowest_row = max(thresholds.LOWEST_ROW * np.median(heights), thresholds.TINY)
-            agreed = {
-                line
-                for line in agreed
-                if line.place.height > (lowest_row if found[line].fitted else thresholds.TINY)
-            }
-        self.texts += [line for line in lines if line in agreed]
+        lines = [line for line in found if line.place.height >= thresholds.SMALLEST_MARK]
+        lines.sort(key=lambda line: -line.place.area)
+        agreed = self._agreed(lines)
+        self.texts += agreed
 
         words = [line for line in self.texts if line.place.aspect > thresholds.LETTER_ASPECT]
-        tallest = max((line.place.height for line in words), default=0)
+        tallest = thresholds.TRUSTED_HEIGHT * max((line.place.height for line in words), default=0)
         looks = np.array([line.embedding for line in words[: thresholds.MOST_COMPARED]])
         doubtful = []
-        for line in (line for line in lines if line not in agreed):
-            is_small = line.place.height < thresholds.TRUSTED_HEIGHT * tallest
+        for line in itertools.filterfalse(set(agreed).__contains__, lines):
+            is_minor = line.place.height < tallest
+            is_alike = is_minor and (looks @ line.embedding).max() > thresholds.ALIKE
             # Short lines, such as a table's figures, count if they look like the page's other text.
-            if (
-                is_small
-                and line.lettered > thresholds.PLAIN
-                and (looks @ line.embedding).max() > thresholds.ALIKE
-            ):
+            if is_alike and line.lettered > thresholds.PLAIN:
                 self.texts.append(line)
             # The detector gets to see a doubtful row anyway, and a page may have hundreds of bullets.
-            elif not found[line].fitted and not (is_small and line.place.aspect < thresholds.LETTER_ASPECT):
+            elif not line.place.is_row and not (is_minor and line.place.aspect < thresholds.LETTER_ASPECT):
                 doubtful.append(line)
 
         asked, others = doubtful[: thresholds.MOST_ASKED], doubtful[thresholds.MOST_ASKED :]
@@ -67,23 +55,30 @@ class Verdict:
         if 2 * len(legible) > len(asked):
             self.texts += [line for line in others if line.lettered > thresholds.LIKELY]
 
-    def _is_agreed(self, line: TextLine) -> bool:
-        """Whether its finder and the network both take it for text."""
-        place = line.place
-        if len(self._staves) > 1 and not (
-            place.height < max(self._staves) / 3 and place.aspect > thresholds.WORDS_ASPECT
-        ):
-            return False
-        # A row of marks says less than the detector does.
-        enough = (
-            [(0, thresholds.WORDS_ASPECT, thresholds.BEYOND_DOUBT)]
-            if place.certainty == 1
-            else thresholds.AGREEMENTS
-        )
-        return any(
-            place.certainty > certainty and place.aspect > aspect and line.lettered > lettered
-            for certainty, aspect, lettered in enough
-        ) and not _repeats(line.strip)
+    def _agreed(self, lines: list[TextLine]) -> list[TextLine]:
+        """Those that their finder and the network both take for text, less what fools them both."""
+        staves = [line for line in lines if not line.place.is_row and _is_stave(line.strip)]
+        self._staves += [line.place.height for line in staves]
+        agreed = [
+            line for line in lines if line not in staves and _is_likely(line) and not _repeats(line.strip)
+        ]
+        if len(self._staves) > 1:
+            # Only lyrics and titles, and not parts of the staves.
+            agreed = [
+                line
+                for line in agreed
+                if 3 * line.place.height < max(self._staves) and line.place.aspect > thresholds.WORDS_ASPECT
+            ]
+        # Grain passes for tiny print, and forms rows far lower than the print beside it.
+        heights = [line.place.height for line in self.texts + agreed]
+        if max(heights, default=0) <= thresholds.TINY:
+            return agreed
+        lowest_row = thresholds.LOWEST_ROW * float(np.median(heights))
+        return [
+            line
+            for line in agreed
+            if line.place.height > max(thresholds.TINY, lowest_row * line.place.is_row)
+        ]
 
     def _is_legible(self, line: TextLine, box: Line, beside_words: bool) -> bool:
         """Whether the recogniser reads it, in the page's own colours, and another witness agrees."""
@@ -91,28 +86,31 @@ class Verdict:
         if lettered < (thresholds.HOPELESS if box.certainty > thresholds.SURE else thresholds.LIKELY):
             return False
         box = box if box.direction @ line.place.direction > 0 else box.turned()
-        seen = self._recogniser.read(cut(self._pixels, box.beginning(thresholds.RECOGNISED_ASPECT), 48, 1))
-        letters = [(letter, clarity) for letter, clarity in zip(*seen) if letter.isalnum()]
+        strip = cut(self._pixels, box.beginning(thresholds.RECOGNISED_ASPECT), len(line.strip), 1)
+        letters = [(letter, sure) for letter, sure in zip(*self._recogniser.read(strip)) if letter.isalnum()]
+        clear = [letter for letter, sure in letters if sure > thresholds.CLEAR]
         # Nearly any shape resembles some Chinese character, and many resemble one letter.
-        clear = [
-            letter
-            for letter, clarity in letters
-            if clarity > thresholds.CLEAR and (letter < _CHINESE or lettered > thresholds.PLAIN)
-        ]
+        clear = [letter for letter in clear if letter < _CHINESE or lettered > thresholds.PLAIN]
         if len(self._staves) > 1:
             # Notes pass for letters, and the figures among them belong to the music.
-            return len({letter for letter in clear if letter.isalpha()}) > 3
+            return len(set(filter(str.isalpha, clear))) > 3
         if len(letters) == 1:
-            return bool(clear) and line.lettered > (
-                thresholds.PLAIN if beside_words else thresholds.LONE_LETTER
-            )
-        is_pattern = (
-            len(set(clear)) < 3 and line.place.aspect > thresholds.WORDS_ASPECT and _repeats(line.strip)
-        )
+            is_alone = not beside_words and line.place.height > thresholds.TINY
+            return bool(clear) and line.lettered > (thresholds.LONE_LETTER if is_alone else thresholds.PLAIN)
+        if len(set(clear)) < 3 and line.place.aspect > thresholds.WORDS_ASPECT and _repeats(line.strip):
+            return False
         is_vouched_for = box.certainty > 0 or line.lettered > thresholds.PLAIN
-        return (
-            len(clear) >= max(2, thresholds.CLEAR_SHARE * len(letters)) and is_vouched_for and not is_pattern
+        return is_vouched_for and len(clear) >= max(2, thresholds.CLEAR_SHARE * len(letters))
+
+
+def _is_likely(line: TextLine) -> bool:
+    place = line.place
+    return any(
+        place.certainty > certainty and place.aspect > aspect and line.lettered > lettered
+        for certainty, aspect, lettered in (
+            [thresholds.ROW_AGREEMENT] if place.is_row else thresholds.AGREEMENTS
         )
+    )
 
 
 def _start(strip: Pixels) -> Pixels:
@@ -132,7 +130,5 @@ def _is_stave(strip: Pixels) -> bool:
 def _repeats(strip: Pixels) -> bool:
     """A row of dots, rings or stripes matches itself a step further on."""
     edges = np.diff(_start(strip)[::3].astype(np.float32), prepend=strip[::3, :1])
-    likeness = np.fft.irfft((abs(np.fft.rfft(edges, 2 * edges.shape[1])) ** 2).sum(0))[
-        : edges.shape[1] // 2 + 1
-    ]
-    return bool(likeness[3:].max(initial=0) > thresholds.REPEATING * likeness[0])
+    likeness = np.fft.irfft((abs(np.fft.rfft(edges, 2 * edges.shape[1])) ** 2).sum(0))
+    return bool(likeness[3 : edges.shape[1] // 2 + 1].max(initial=0) > thresholds.REPEATING * likeness[0])
