@@ -30,6 +30,7 @@ COVERED = {
     "a white box": (SENTENCE + "1 g " + BAR, {}),
     "a box behind it": (BAR + SENTENCE, {}),
     "an almost black box behind it": ("0.03 g " + BAR + "0 g " + SENTENCE, {}),
+    "a box of printer's black behind it": ("0 0 0 1 k " + BAR + "0 g 0.8 w 2 Tr " + SENTENCE, {}),
     "a box that leaves the letters' tops": (SENTENCE + "81 146 69 10.5 re f", {}),
     "a box that leaves the first letter": (SENTENCE + "90 146 60 15 re f", {}),
     "a marker's stroke": (SENTENCE + "9 w 81 154 m 150 154 l S", {}),
@@ -186,14 +187,15 @@ def test_a_watermark_does_not_revive_a_scan_s_text_layer(identifier, layered):
 BLOCKS = "BT /F2 20 Tf -0.4 Tc 36 148 Td (" + "a" * 20 + ") Tj ET\n"
 
 
-def with_blocks(content, font):
+def with_blocks(content, font, name="Menlo", code="2588", **options):
     """The a of F2 is a full block."""
     block = (
-        "<</Type/Font/Subtype/Type3/BaseFont/Menlo/FontMatrix[1 0 0 1 0 0]/FontBBox[0 -.2 1 .8]/FirstChar 97"
-        "/LastChar 97/Widths[.9]/Encoding<</Differences[97/b]>>/CharProcs<</b 4 0 R>>/ToUnicode 5 0 R>>"
+        f"<</Type/Font/Subtype/Type3/BaseFont/{name}/FontMatrix[1 0 0 1 0 0]/FontBBox[0 -.2 1 .8]"
+        "/FirstChar 97/LastChar 97/Widths[.9]/Encoding<</Differences[97/b]>>/CharProcs<</b 4 0 R>>"
+        "/ToUnicode 5 0 R>>"
     )
-    objects = [stream(".9 0 0 -.2 1 .8 d1 0 -.2 1 1 re f"), stream("1 beginbfchar <61><2588> endbfchar")]
-    return pdf(content, [font, block], objects=objects)
+    objects = [stream(".9 0 0 -.2 1 .8 d1 0 -.2 1 1 re f"), stream(f"1 beginbfchar <61><{code}> endbfchar")]
+    return pdf(content, [font, block], objects=objects, **options)
 
 
 @pytest.mark.parametrize("name", ["Roboto", "F1"])
@@ -201,6 +203,20 @@ def with_blocks(content, font):
 def test_letters_that_are_blocks_hide_text(identifier, content, name):
     [page] = identifier.identify(with_blocks(content, (name, SANS)))
     assert [(font.matches[0].family, font.sample) for font in page.fonts] in ([], [("Menlo", None)])
+
+
+@pytest.mark.parametrize("colour", ["0 g ", "1 g ", "0.8 0 0 rg "])
+@pytest.mark.parametrize("under", [text(PROSE[0]), "q 300 0 0 16 40 146 cm /Im Do Q "], ids=["F1", "scan"])
+def test_solid_symbols_hide_text_that_goes_by_its_pixels(under, colour):
+    scan = line(PROSE[0], SERIF, margin=2)
+    data = with_blocks(under + colour + BLOCKS, ("F1", SANS), "Webdings", "F067", picture=scan)
+    raster = next(page_sources([data])).decode(full_picture=True)
+    assert np.array_equal(raster.pixels, raster.picture)
+
+
+def test_text_on_solid_symbols_is_read(identifier):
+    data = with_blocks(BLOCKS + "1 g " + text(PROSE[0]), ("F1", SANS), "Webdings", "F067")
+    assert answers(identifier, data) == [("Roboto", "Regular", "pixels")]
 
 
 SHOWN = {

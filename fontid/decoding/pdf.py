@@ -96,8 +96,7 @@ class Pdf:
             picture = page.draw() if full_picture else None
             text = page.lift_text()
             area = _bounds(page.objects.rest, page.size)
-            if (rest := page.draw() if area else None) is not None:
-                text.restore_covers(rest)
+            rest = text.rest(page.draw) if area else None
             picture = text.draft[..., :3] if picture is None else picture
             return Raster(page.size, rest, picture, text.runs(), area, warnings, page.dpi, (self, number))
 

@@ -25,6 +25,8 @@ _QUOTED_LETTERS, _QUOTED_RUNS = 24, 4
 _SHOWS, _READABLE = 2, 3
 # A box takes the words with which it shares this much of the smaller one's width and height.
 _BOXED = 0.4
+# Symbols are a bar if this share of their box is within so many levels of their colour. Squares fill 0.75.
+_SOLID, _SAME_COLOUR = 0.65, 48
 _BLOCKS = re.compile("[\u2580-\u2590\u2593\u25a0\u25ac\u25ae\u25fc\u2b1b]")
 
 
@@ -38,10 +40,12 @@ class ShownText:
         size: tuple[int, int],
         draw: Callable[[float], Pixels],
     ) -> None:
-        self._objects, self._reader = objects, LetterReader(page, objects)
+        self._objects, self._size, self._reader = objects, size, LetterReader(page, objects)
         self._has_blocks = bool(len(objects.rest) and _BLOCKS.search(self._reader.page_text()))
         runs = [run for run in joined_runs(objects.pieces) if run.em >= _SMALLEST_EM]
         self._reader.stand_in_for_missing_glyphs(runs)
+        self._symbols = [run for run in runs if not run.ink.face]
+        # The runs that show, and whether each does from end to end.
         self._whole: dict[Run, bool] = {}
         if runs := [run for run in runs if run.height]:
             self._traces = Traces(runs, size, draw)
@@ -68,14 +72,26 @@ class ShownText:
                 parts[run] = [whole]
         return tuple(without_overprints([part for run in named for part in parts[run]]))
 
-    def restore_covers(self, pixels: Pixels) -> None:
-        """Paint back the letters that are solid blocks, since lifting them bares what they black out."""
-        set_active(self._objects.other_texts, False)
+    def rest(self, draw: Callable[[], Pixels]) -> Pixels:
+        """What is left to read. Bars of symbols and block letters stay, or what they black out would show."""
+        bars = [handle for run in self._symbols if self._is_bar(run) for handle in run.handles]
+        set_active(bars, True)
+        pixels = draw()
+        set_active(bars + self._objects.other_texts, False)
+        # These share their runs with other letters, and so are painted back.
         for run in self._whole if self._has_blocks else ():
             letters = self._reader.letters(run)
             for block in _BLOCKS.finditer(letters.text):
                 corners = as_points(letters.corners[block.start()]).round().astype(np.int32)
                 cv2.fillConvexPoly(pixels, corners, run.ink.colour)
+        return pixels
+
+    def _is_bar(self, run: Run) -> bool:
+        corners = (as_points(run.corners()) * len(self.draft) / self._size[1]).astype(np.float32)
+        # Any few samples of the box will do.
+        level = cv2.getAffineTransform(corners[:3], np.array([(-1, -1), (64, -1), (64, 8)], np.float32))
+        samples = cv2.warpAffine(self.draft, level, (64, 8), borderMode=cv2.BORDER_REPLICATE)[..., :3]
+        return bool((abs(samples - np.array(run.ink.colour)).max(2) <= _SAME_COLOUR).mean() >= _SOLID)
 
     def _parts(self, run: Run, box: Box | None) -> list[DeclaredRun]:
         """The stretches of a run that show, each with the longest row of its words that can be read."""

@@ -19,6 +19,8 @@ _DRAFT_EM, SMALLEST_DRAFT, _LARGEST_DRAFT = 9, 0.3, 0.7
 _DRAFT_PIXELS = 8_000_000
 # A change of fewer greys than this cannot be read. The palest watermarks make about twice as much.
 _TRACE = 11
+# Levels up to this are all black: a printer's is drawn at 35, and hides a screen's.
+_BLACK = 35
 # Each layer costs a drawing of the page. Past either limit, a chain of overlaps starts again from the first.
 _MOST_LAYERS, _LAYER_PIXELS = 32, 50_000_000
 # Text that is this many times the usual size is a ground for the text on it.
@@ -38,7 +40,8 @@ class Traces:
     def __init__(self, runs: list[Run], size: tuple[int, int], draw: Callable[[float], Pixels]) -> None:
         largest = min(_LARGEST_DRAFT, math.sqrt(_DRAFT_PIXELS / math.prod(size)))
         part = max(min(_DRAFT_EM / min(run.em for run in runs), largest), SMALLEST_DRAFT)
-        self.draft = before = draw(part)
+        self.draft = draw(part)
+        before = _with_one_black(self.draft)
         self._limits = np.array(before.shape[1::-1])
         self._scale = self._limits / size
         self._layer_of = self._layers(runs)
@@ -50,7 +53,7 @@ class Traces:
         )
         for layer in range(layers):
             set_active((h for run, own in self._layer_of.items() if own == layer for h in run.handles), False)
-            after = draw(part)
+            after = _with_one_black(draw(part))
             changed = _differs(cv2.absdiff(before, after))
             self._sums.append(cv2.integral(changed if edges is None else cv2.bitwise_and(changed, edges)))
             before = after
@@ -120,6 +123,10 @@ class Traces:
 
 def is_oblique(run: Run) -> bool:
     return abs(run.direction.real * run.direction.imag) > 0.005
+
+
+def _with_one_black(pixels: Pixels) -> Pixels:
+    return np.asarray(cv2.max(pixels, np.full(4, _BLACK, float)))
 
 
 def _differs(change: Pixels) -> Pixels:
