@@ -64,6 +64,18 @@ from fontid.typefaces.names import decoded_name, parse_postscript_name
         ("Roboto_700wght", "Roboto", "Bold"),
         ("Roboto-wght300", "Roboto", "Light"),
         ("lato-bolditalic.ttf", "Lato", "Bold Italic"),
+        ("AvenirNextLTPro-Demi", "Avenir Next", "SemiBold"),
+        ("HelveticaNeueLTW1G-Lt", "Helvetica Neue", "Light"),
+        ("Swiss721BT-Bold", "Swiss 721", "Bold"),
+        ("MuseoSans-700Italic", "Museo Sans", "Bold Italic"),
+        ("MuseoSans-300", "Museo Sans", "Light"),
+        ("Calibri-Bold-300", "Calibri", "Bold"),
+        ("ITCAvantGardeStd-Bk", "ITC Avant Garde", "Regular"),
+        ("Ubuntu-BI", "Ubuntu", "Bold Italic"),
+        ("Ubuntu-R", "Ubuntu", "Regular"),
+        (".SFNS-Regular_wdth_opsz110000_GRAD_wght2580000", "San Francisco", "SemiBold"),
+        ("Inter-Regular_wght2BC0000", "Inter", "Bold"),
+        ("SFProText-Medium", "San Francisco", "Medium"),
     ],
 )
 def test_a_named_font_is_the_answer_though_it_is_not_embedded(identifier, name, family, style):
@@ -178,8 +190,9 @@ def test_an_unknown_name_gives_way_only_to_letters_that_plainly_show_a_known_fam
     assert "Harbour Sans" in identifier.identify(data)[0].warnings[0]
 
 
-def test_an_unknown_name_with_a_serial_number_is_no_family(identifier):
-    assert answers(identifier, pdf(text(PROSE[0]), [("Harbour4471", UNKNOWN)]))[0][2] == "pixels"
+@pytest.mark.parametrize("words", [PROSE[0], "Bright"])
+def test_an_unknown_name_with_a_serial_number_is_no_family(identifier, words):
+    assert answers(identifier, pdf(text(words), [("Harbour4471", UNKNOWN)]))[0][2] == "pixels"
 
 
 def test_a_renamed_font_has_one_answer_on_all_pages(identifier):
@@ -280,6 +293,9 @@ def test_east_asian_text_needs_no_font_on_this_machine(
     [
         ("Quay 27", "Quay 27", "{}"),
         ("בוט 123 רקוב", "בוקר 123 טוב", "{}"),
+        ("בוט (רקוב) םוי", "יום (בוקר) טוב", "{}"),
+        # Chromium gives a bracket's meaning, and not its shape.
+        ("בוט )רקוב( םוי", "יום (בוקר) טוב", "{}"),
         ("مكب ابحرم", "مرحبا بكم", "{}"),
         ("مكب ابحرم", "مرحبا بكم", "/ReversedChars BMC {} EMC"),
     ],

@@ -18,6 +18,8 @@ from fontid.decoding.pdf_runs import Run
 _RIGHT_TO_LEFT = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _IS_RIGHT_TO_LEFT = re.compile(f"[{_RIGHT_TO_LEFT}]")
 _LEFT_TO_RIGHT = re.compile(rf"[^\W{_RIGHT_TO_LEFT}](?:[^{_RIGHT_TO_LEFT}]*[^\W{_RIGHT_TO_LEFT}])?")
+_BRACKETS = re.compile(r"[()\[\]]")
+_MIRRORED = str.maketrans("()[]", ")(][")
 # PDFium's own fonts have about these. Any other letter is drawn only where the machine has a font for it.
 _BEYOND_LATIN = re.compile("[^\0-\xff\u2010-\u2030\u20ac\u2122\ufb01\ufb02\ufffe]")
 # In ems: the least gap that parts two words, and where the ink of letters that cannot be measured lies.
@@ -50,6 +52,9 @@ class Letters(NamedTuple):
         text = "".join(" " * self.spaced[number] + self.text[number] for number in numbers).strip()
         if self.backwards:
             text = _LEFT_TO_RIGHT.sub(lambda found: found[0][::-1], text[::-1])
+            # Some files give a bracket's shape and others its meaning, and PDFium mirrors both.
+            if len(brackets := _BRACKETS.findall(text)) > 1 and brackets[0] in ")]" and brackets[-1] in "([":
+                text = text.translate(_MIRRORED)
         # PDFium gives a letter beyond the basic plane in two halves.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

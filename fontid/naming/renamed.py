@@ -25,7 +25,7 @@ _SERIAL = re.compile(r"\d{4}$")
 
 
 class Renamed:
-    """Each font is judged once, on the first page that has it, so that a file's pages agree.
+    """Each font is judged once, on the first page that has a few words in it, so that later pages agree.
 
     `read` takes pixels, and the number of matches.
     """
@@ -44,11 +44,14 @@ class Renamed:
         for face in dict.fromkeys(run.face for run in runs if run.embedded):
             if is_commercial(self._catalogue, face.family) is not None:
                 continue
-            if (first := document.first_showing(face, number)) is None:
-                continue
-            if (face, top) not in seen:
-                seen[face, top] = self._judged(document, first, face, top)
-            if text := seen[face, top]:
+            if (first := document.first_showing(face, number)) is not None:
+                if (face, top) not in seen:
+                    seen[face, top] = self._judged(document, first, face, top)
+                text = seen[face, top]
+            else:
+                # So few letters are better only than a name that is worth nothing.
+                text = self._judged(document, number, face, top) if _SERIAL.search(face.family) else None
+            if text:
                 own = [run for run in runs if run.face == face]
                 fonts[face] = named_runs(own, text.matches, text.status, text.script)
         return fonts

@@ -30,14 +30,16 @@ _SHORT_WEIGHTS = {
     "th": 100,
     **dict.fromkeys(("ultlt", "extlt"), 200),
     **dict.fromkeys(("lt", "ligh"), 300),
-    **dict.fromkeys(("regu", "reg", "rg"), 400),
+    **dict.fromkeys(("regu", "reg", "rg", "bk"), 400),
     **dict.fromkeys(("md", "med", "medm"), 500),
     **dict.fromkeys(("smbd", "smbld", "sb"), 600),
     **dict.fromkeys(("bd", "bld", "medi"), 700),
     **dict.fromkeys(("hv", "blk"), 900),
 }
-# Japanese foundries number their weights.
-_NUMBERED_WEIGHT = re.compile(r"W([1-9])")
+# Some foundries number their weights, as in W3 and 300.
+_NUMBERED_WEIGHT = re.compile(r"W([1-9])|([1-9])00")
+# Others give a style only its initials.
+_INITIALS = {"R": "Regular", "L": "Light", "M": "Medium", "B": "Bold", "I": "Italic"}
 _SHORT_WIDTHS = {
     "cn": "Condensed",
     "cond": "Condensed",
@@ -55,16 +57,21 @@ _STYLE_WORD = re.compile(
 _TAGS = frozenset(
     ("mt", "ps", "psmt", "lt", "ltstd", "mtstd", "ltpro", "ltcom", "std", "bt", "identity", "h", "v", "vf")
 )
+# Those that stand inside a name, or hard against its number.
+_INNER_TAG = re.compile(r"(?<=[a-z]{2}) ?LT(?= ?(Pro|Std|Com|W1G))|(?<=\d)BT\b")
 # Windows puts an @ before a font that is turned for vertical writing.
 _SUBSET = re.compile(r"^([A-Z]{6}\+|CIDFont\+)*@?")
 # What programs add to a name: an encoding, a variable font's axes, a file's extension.
 _ADDITIONS = re.compile(
     r"[-,](Identity|Uni(GB|CNS|JIS|KS)|GBK?|GBpc|ETenms|ETen|B5pc|9[05]\w+-RKSJ|KSC|WinCharSet)(\w*-.*)?$"
     r"|\[[a-zA-Z,]*\]|(?i:[-_ ]?variable[-_ ]?font|\.(ttf|otf|ttc|woff2?)$)"
-    r"|[-_ ,]?(?:(?<![a-z])[\d.]+)?(wght|wdth|opsz|slnt)([-_=]?[\d.]+)?"
+    r"|[-_ ,]?(?:(?<![a-z])[\d.]+)?(wght|wdth|opsz|slnt|GRAD(?![A-Z]))([\dA-F]{5,7}|[-_=]?[\d.]+)?"
 )
-_AXIS_WEIGHT = re.compile(r"(?<!\d)([1-9]\d\d)(?:\.\d+)?wght|wght[-_=]?([1-9]\d\d)(?!\d)")
-_SERIAL = re.compile(r"([-_+.~#]\d+)+$|(?<=[a-z ])0\d*$|(?<=MT)\d+$")
+# macOS writes an axis's value in hexadecimal, with four places after the point.
+_AXIS_WEIGHT = re.compile(
+    r"(?<!\d)([1-9]\d\d)(?:\.\d+)?wght|wght([1-3][\dA-F]{2})[\dA-F]{4}|wght[-_=]?([1-9]\d\d)(?!\d)"
+)
+_SERIAL = re.compile(r"(?!-[1-9]00$)([-_+.~#]\d+)+$|(?<=[a-z ])0\d*$|(?<=MT)\d+$")
 _MEANINGLESS = re.compile(
     # A general word with a serial number.
     r"(?i:(font|type|unnamed|untitled|unknown|noname|default|embedded|custom|subset|none|cid|generic)"
@@ -112,6 +119,7 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"^URW Palladio L", "P052"),
     (r"^Lin (Libertine|Biolinum).*", r"Linux \1"),
     (r"^Noto (Sans|Serif) CJ ?K ?([a-z]{2})", lambda found: f"Noto {found[1]} {found[2].upper()}"),
+    (r"^\.?SF ?(NS|UI|Pro) ?(Text|Display)?$|^\.Apple System UI Font$", "San Francisco"),
     (r"^Deja Vu ?", "DejaVu "),
     (r"Te ?X ?Gyre", "TeX Gyre"),
     (r"^A(Garamond|Caslon)", r"Adobe \1"),
@@ -178,8 +186,8 @@ def parse_style(words: str) -> tuple[int, bool, list[str]]:
         if style := _STYLE.fullmatch(key):
             stated = _WEIGHTS.get(style[1], 400)
             weight, italic = stated if stated != 400 else weight, italic or bool(style[2])
-        elif numbered := _NUMBERED_WEIGHT.fullmatch(word):
-            weight = 100 * int(numbered[1])
+        elif weight == 400 and (numbered := _NUMBERED_WEIGHT.fullmatch(word)):
+            weight = 100 * int(numbered[1] or numbered[2])
         elif key not in _TAGS:
             others.append(_SHORT_WIDTHS.get(key, word))
     return weight, italic, others
@@ -188,11 +196,11 @@ def parse_style(words: str) -> tuple[int, bool, list[str]]:
 @lru_cache(maxsize=1024)
 def parse_postscript_name(name: str) -> FaceName | None:
     """Return None for a name that a program made up, such as F1, CIDFont+F2 or MyFont."""
-    axis = _AXIS_WEIGHT.search(name)
+    axis = _axis_weight(name)
     name = _ADDITIONS.sub("", _SUBSET.sub("", unicodedata.normalize("NFKC", name))).strip()
     # An optical size, as in Inter18pt.
     name = re.sub(r"(?<=[a-z])[-_ ]?\d+pt(?![a-z])", "-", name)
-    name = _SERIAL.sub("", name).strip()
+    name = _SERIAL.sub("", _INNER_TAG.sub("", name)).strip()
     for pattern, family, bold, italic in _CODES:
         if re.fullmatch(pattern, code := name.lower()):
             return FaceName(family, 700 if re.match(bold, code) else 400, bool(re.match(italic, code)))
@@ -202,6 +210,8 @@ def parse_postscript_name(name: str) -> FaceName | None:
     if stem not in _SHORT_FAMILIES and not known_family(stem) and _is_made_up(name, stem):
         return None
 
+    if len(endings) == 1 and re.fullmatch("[RLMB]I?|I", endings[0]) and known_family(stem):
+        endings = [_INITIALS[letter] for letter in endings[0]]
     words, style = _family_and_style(WORD_BREAK.sub(" ", stem).split(), " ".join(endings))
     weight, slanted, others = parse_style(style)
     family = " ".join(words + [word for word in others if not word.isdigit()])
@@ -209,8 +219,13 @@ def parse_postscript_name(name: str) -> FaceName | None:
         family = re.sub(pattern, spelling, family)
     if known := known_family(family):
         family = known.family
-    weight = min(round(int(axis[1] or axis[2]), -2), 900) if axis else weight
-    return FaceName(family, weight, slanted) if plain_name(family) else None
+    return FaceName(family, axis or weight, slanted) if plain_name(family) else None
+
+
+def _axis_weight(name: str) -> int | None:
+    if not (found := _AXIS_WEIGHT.search(name)):
+        return None
+    return min(round(int(found[2], 16) if found[2] else int(found[1] or found[3]), -2), 900)
 
 
 def _is_made_up(name: str, stem: str) -> bool:
