@@ -193,3 +193,11 @@ def test_bad_files_get_their_own_records(cli, tmp_path):
         cause in page["error"] and not page["fonts"] for cause, page in zip(causes, bad, strict=True)
     ] == [True] * 6
     assert len(outcome.err.splitlines()) == 6
+
+
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])
+def test_a_tiff_frame_can_be_decoded_twice(tmp_path, compression):
+    (image := line()).save(tmp_path / "a.tif", compression=compression)
+    source = next(page_sources([tmp_path / "a.tif"]))
+    for _ in range(2):
+        assert np.array_equal(source.decode().picture, image)

@@ -127,7 +127,8 @@ def raster_from_image(image: Image.Image, own: bool = False) -> Raster:
     if isinstance(image, TiffImagePlugin.TiffImageFile):
         # Pillow turns a TIFF as it loads, and checks its own size limit unless the memory is there already.
         stretch = 1 / stretch if _orientation(image) in _SIDEWAYS else stretch
-        if own:
+        # A frame that is loaded already has no tiles left to fill new memory.
+        if own and image.tile:
             tags = image.tag_v2
             image.im = Image.new(
                 image.mode, (tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength]), None
