@@ -34,7 +34,8 @@ def identify(
         bool, Option("--measure", help="Give each line's size, colour and baseline, and each font's CSS.")
     ] = False,
     only: Annotated[
-        Literal["free", "mine"] | None, Option(help="Match only open families, or only those you added.")
+        Literal["free", "mine"] | None,
+        Option(help="Match only open and freeware families, or only those you added."),
     ] = None,
     rows: Annotated[
         Literal["match", "page"] | None, Option(help="What a row of the CSV is.  [default: match]")
