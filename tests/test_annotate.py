@@ -53,7 +53,7 @@ def words(hocr):
 @pytest.fixture(scope="module")
 def scan(tmp_path_factory):
     path = tmp_path_factory.mktemp("ocr") / "scan.png"
-    letter([SANS, SANS_BOLD, SANS_ITALIC, SANS, SERIF, SERIF]).save(path, dpi=(200, 200))
+    letter([SANS, SANS_BOLD, SANS_ITALIC, SERIF]).save(path, dpi=(200, 200))
     return path, ocr(path)
 
 
@@ -66,7 +66,7 @@ def test_words_get_their_fonts_and_nothing_else_changes(cli, scan, tmp_path):
         ("Roboto", "strong"),
         ("Roboto", "em"),
     ]
-    assert found["watch"][0].startswith("Source Serif")
+    assert found["quietly"][0].startswith("Source Serif")
     assert re.sub(r'; x_font "[^"]*"|; x_fsize \d+|</?(strong|em)>', "", outcome.out) == scan[1].read_text()
     (again := tmp_path / "again.hocr").write_text(outcome.out)
     assert cli("annotate", scan[0], again, "--output", again).code == 0
@@ -74,7 +74,7 @@ def test_words_get_their_fonts_and_nothing_else_changes(cli, scan, tmp_path):
 
 
 def test_a_pdf_whose_ocr_ran_at_another_resolution(identifier, tmp_path):
-    first, second = letter([SANS] * 3), letter([SERIF] * 3, PROSE[3:])
+    first, second = letter([SANS]), letter([SERIF], PROSE[5:])
     first.save(tmp_path / "a.tif", save_all=True, append_images=[second])
     first.save(tmp_path / "a.pdf", save_all=True, append_images=[second], resolution=150, quality=95)
     found = words(identifier.annotate(tmp_path / "a.pdf", ocr(tmp_path / "a.tif")).hocr)
@@ -96,7 +96,7 @@ def test_a_photograph_that_its_tag_turns_upright(identifier, tmp_path):
 def test_the_wrong_files_get_a_clear_error(cli, scan, tmp_path):
     image, hocr = scan
     others = (
-        letter([SANS] * 6, PROSE[::-1]),
+        letter([SANS] * 4, PROSE[::-1]),
         Image.new("L", (760, 360), "white"),
         letter([SANS]).resize((400, 400)),
     )

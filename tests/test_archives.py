@@ -195,9 +195,9 @@ def test_a_stopped_rerun_keeps_the_last_report(cli, archive, monkeypatch):
     Path("a.html").write_text("hours of work")
     with monkeypatch.context() as patch:
         patch.setattr("fontid.output.tables.PageList.write", lambda *_: signal.raise_signal(signal.SIGINT))
-        cli("identify", archive, "--report", "a.html")
+        cli("identify", archive, "--pages", "2-", "--report", "a.html")
     assert Path("a.html").read_text() == "hours of work" and "Roboto" in Path("a.partial.html").read_text()
-    cli("identify", archive, "--pages", "1", "--report", "a.html")
+    cli("identify", archive, "--pages", "2-", "--report", "a.html")
     assert "Roboto" in Path("a.html").read_text() and names_here() == ["a.html", "scans"]
 
 

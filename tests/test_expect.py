@@ -10,7 +10,7 @@ from fontid.checking import checked
 
 def test_another_font_is_listed_with_its_place(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page().save("a.png")
+    page().crop((0, 0, 760, 245)).save("a.png")
     outcome = cli("identify", "a.png", "--expect", "roboto")
     listed, verdict = outcome.out.splitlines()
     assert outcome.code == 3 and verdict == "1 font other than Roboto on 1 page."

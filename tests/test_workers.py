@@ -99,6 +99,12 @@ def test_an_image_that_cannot_be_sent_costs_one_page(identifier, sources):
         assert codes(identifier.stream([cut, sources[0]], executor=pool)) == ["damaged", None]
 
 
+def test_a_worker_can_read_the_page_that_it_read_last(identifier, sources, read_here):
+    with ThreadPoolExecutor(1) as pool:
+        for _ in range(2):
+            assert identifier.identify(sources[1], pages=[2], executor=pool) == [read_here[2]]
+
+
 def test_an_executor_that_can_run_nothing_ends_the_run(identifier, sources):
     class Lacking(ThreadPoolExecutor):
         def submit(self, *_):
