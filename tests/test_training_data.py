@@ -219,7 +219,7 @@ def test_sampling_repeats_edges_without_the_padding_that_mps_lacks():
 def test_twins_are_one_class(font_folder):
     (font_folder / "twins.csv").write_text("family,group\nRoboto,Roboto\namatic sc,ROBOTO\n")
     classes = open_source(font_folder, 0).families
-    assert [(entry.name, entry.twins) for entry in classes] == [
+    assert [(entry.family, entry.twins) for entry in classes] == [
         ("Roboto", ("Amatic SC",)),
         ("Source Serif Pro", ()),
     ]

@@ -137,9 +137,15 @@ def _match(catalogue: Catalogue, number: int | None, family: str, style: Style, 
         match = replace(match, free_alternatives=alternatives_to(catalogue, family, script, style))
     if family == match.family:
         return match
-    # The link and the relation are the lead twin's.
+    # The link and the very licence are the lead twin's, though twins are free on the same kind of terms.
     twins = (match.family, *(twin for twin in match.twins if twin != family))
-    return replace(match, family=family, twins=twins, url=None, licence=None)
+    return replace(
+        match,
+        family=family,
+        twins=twins,
+        url=None,
+        licence=match.licence and catalogue.candidates[number].terms,
+    )
 
 
 def _sample(text: str) -> str | None:

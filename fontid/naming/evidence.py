@@ -19,6 +19,8 @@ class Evidence:
     embedding: Floats
     scores: Floats
     traits: Floats
+    # The log of how much the text was enlarged to fill its windows, which blurs it.
+    enlargement: float = 0.0
 
     @classmethod
     def of(cls, readings: Readings) -> "Evidence":
@@ -30,11 +32,13 @@ class Evidence:
             self.embedding + other.embedding,
             self.scores + other.scores,
             self.traits + other.traits,
+            self.enlargement + other.enlargement,
         )
 
     def counted_as(self, windows: int) -> "Evidence":
         factor = np.float32(windows / self.windows)
-        return Evidence(windows, self.embedding * factor, self.scores * factor, self.traits * factor)
+        sums = (self.embedding * factor, self.scores * factor, self.traits * factor)
+        return Evidence(windows, *sums, self.enlargement * float(factor))
 
     def style_log_likelihoods(self, styles: tuple[Style, ...]) -> Floats:
         traits = self.traits / self.windows

@@ -1,5 +1,6 @@
 """Naming a page's fonts: the small network groups the lines, and the large one names each group."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fontid.arrays import Quad, softmax
-from fontid.model.network import Network
+from fontid.model.network import Network, Readings
 from fontid.model.traits import Content
 from fontid.naming import pieces, thresholds
 from fontid.naming.catalogue import Catalogue
@@ -98,7 +99,13 @@ class Namer:
         spec = self._large.input
         few = sum(piece.evidence.windows for members in groups for piece in members) <= thresholds.FEW_WINDOWS
         readings = self._large.read_each([first_windows(members, spec, few) for members in groups])
-        return [_Group(members, Evidence.of(own)) for members, own in zip(groups, readings)]
+        return [_Group(members, self._evidence(own, members)) for members, own in zip(groups, readings)]
+
+    def _evidence(self, readings: Readings, members: list[Piece]) -> Evidence:
+        spec, evidence = self._large.input, Evidence.of(readings)
+        heights = [piece.line.place.height for piece in members]
+        height = np.average(heights, weights=[piece.evidence.windows for piece in members])
+        return replace(evidence, enlargement=evidence.windows * max(math.log(spec.height / height), 0))
 
     def _read_further(self, members: list[_Group], top: int) -> Ranking | None:
         """Read more of a family's largest group, and rank it again."""
@@ -106,7 +113,7 @@ class Namer:
         if not (windows := further_windows(main.pieces, self._large.input)):
             return None
         # More of the same text steadies the scores, but is no new evidence.
-        main.evidence = (main.evidence + Evidence.of(self._large.read(windows))).counted_as(
+        main.evidence = (main.evidence + self._evidence(self._large.read(windows), main.pieces)).counted_as(
             main.evidence.windows
         )
         return self._ranker.rank(_pooled(members), top)
@@ -171,7 +178,7 @@ class Namer:
             alike = [members[number] for number in numbers]
             styles[self._ranker.style(ranking.entries[0].number, _pooled(alike))].append(alike)
         for main, *others in styles.values():
-            weight, stroked = _pooled(main).look[0], []
+            weight, stroked = _pooled(main).look[0], list[_Group]()
             for alike in others:
                 evidence, height = _pooled(alike), min(main[0].text.height, alike[0].text.height)
                 gap = thresholds.STROKED * weight_gap(evidence.windows, height)

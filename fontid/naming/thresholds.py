@@ -60,15 +60,6 @@ FREE_ALTERNATIVES = 3
 # Among designs that are about as near, people want one that they have heard of, and of the same category.
 POPULARITY_IN_LIKENESS, SAME_CATEGORY = 0.03, 0.1
 
-# Added fonts.
-# Their prior is this quantile of the catalogue's.
-ADDED_POPULARITY = 0.9
-# The built-in candidates that they are compared with.
-ADDED_RIVALS = 3
-# A line of a picture has fewer letters than a file's probes, so other text lies further from it by this
-# factor.
-PICTURE_REACH = 1.1
-
 # The recogniser reads these scripts.
 RECOGNISED_SCRIPTS = ("Latin", "Chinese", "Japanese")
 # Samples: their length in line heights, the squeeze at which the recogniser still reads Latin well, and the
