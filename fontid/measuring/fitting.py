@@ -25,7 +25,7 @@ _LEAST, _LEAST_GUESSED = Spacing(0.006, 0.04), Spacing(0.03, 0.12)
 # A space that is narrowed by more ems than this was misread, and is not on the page.
 _CLOSED = -0.15
 # Letters that are this much closer than their own spacing were heaped on the same ink.
-_HEAPED = -0.2
+_HEAPED = -0.13
 # In ems: a longer line is no sample.
 _LONGEST = 100
 
