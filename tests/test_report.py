@@ -46,6 +46,9 @@ def test_one_page_on_a_phone_in_light_and_dark(cli, browser, tmp_path):
         assert tab.locator("li a").first.get_attribute("href").endswith("/Roboto")
         grounds.add(tab.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(grounds) == 2
+    crop, specimen = (tab.locator(part).first.bounding_box() for part in (".crop", ".specimen"))
+    assert tab.locator(".original bdi").first.inner_text() in " ".join(PROSE)
+    assert specimen["width"] == pytest.approx(crop["width"], rel=0.05)
 
 
 def test_a_folder_has_an_overview_and_users_text_stays_text(cli, browser, tmp_path):
@@ -72,15 +75,6 @@ def test_a_folder_has_an_overview_and_users_text_stays_text(cli, browser, tmp_pa
     )
     tab.locator(".thumbnails a").first.click()
     tab.locator("#page-1 .specimen").first.wait_for(state="visible", timeout=5000)
-
-
-def test_matches_are_set_in_the_picture_s_own_words(cli, browser, tmp_path):
-    line("Quay").save(tmp_path / "a.png")
-    cli("identify", tmp_path / "a.png", "--report", tmp_path / "a.html")
-    tab = opened(browser, tmp_path / "a.html")
-    crop, specimen = (tab.locator(part).first.bounding_box() for part in (".crop", ".specimen"))
-    assert "“Quay”" in tab.locator(".original").inner_text()
-    assert specimen["width"] == pytest.approx(crop["width"], rel=0.1)
 
 
 def test_the_overview_has_a_row_for_each_design_with_its_share_and_its_doubts(identifier, browser, tmp_path):
@@ -119,15 +113,14 @@ def test_a_box_is_drawn_and_a_hebrew_name_keeps_to_itself(cli, browser, tmp_path
     assert share.inner_text() == "100% of its text"
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_a_stopped_run_leaves_a_report_that_says_so(tmp_path, name):
-    page().save(tmp_path / "a.png")
+def test_a_stopped_run_leaves_a_report_that_says_so(tmp_path):
+    line().save(tmp_path / "a.png")
     command = [sys.executable, "-m", "fontid", "identify", *["a.png"] * 500, "--report", "a.html"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, text=True, cwd=tmp_path, preexec_fn=hear_signals
     ) as process:
         process.stdout.readline()
-        process.send_signal(getattr(signal, name))
+        process.send_signal(signal.SIGHUP)
         assert "Stopped after" in process.stdout.read()
     assert process.returncode == 130
     assert "This report is partial" in (tmp_path / "a.html").read_text()

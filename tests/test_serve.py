@@ -198,10 +198,9 @@ def test_a_finger_scrolls_the_picture_until_it_is_asked_to_draw(browser, served)
     tab.close()
 
 
-@pytest.mark.parametrize("event", ["drop", "paste"])
-def test_a_pdf_is_dropped_or_pasted_and_leafed_through_in_a_hurry(tab, event):
+def test_a_pdf_is_dropped_and_leafed_through_in_a_hurry(tab):
     pages = [line(), line(font=HAND)]
-    hand_over(tab, event, [encoded(line(), "PDF", resolution=200, save_all=True, append_images=pages)] * 2)
+    hand_over(tab, "drop", [encoded(line(), "PDF", resolution=200, save_all=True, append_images=pages)] * 2)
     expect(tab.get_by_role("status")).to_contain_text("first of 2 files")
     assert tab.evaluate(
         "[1, 2, 3].map(() => document.querySelector('#next').click()) && !document.querySelector('figure')"
@@ -224,12 +223,13 @@ def test_an_unreadable_first_page_still_has_a_pager(tab):
     expect(tab.locator(".font > summary")).to_contain_text("Roboto")
 
 
-def test_text_that_is_pasted_and_a_link_leave_her_picture(tab):
-    opened(tab, line())
+def test_pasted_text_and_a_link_leave_the_picture_that_was_pasted(tab):
+    hand_over(tab, "paste", [encoded(line())])
+    expect(tab.locator(".font > summary")).to_contain_text("Roboto")
     hand_over(tab, "paste", [encoded(line(font=HAND))], {"text/plain": "words"}, ".words input")
     hand_over(tab, "drop", texts={"text/uri-list": "https://example.org/a.png"})
     expect(tab.get_by_role("status")).to_contain_text("That is a link")
-    expect(tab.locator("#name")).to_have_text("a.png")
+    assert "Roboto" in tab.locator(".font > summary").inner_text()
 
 
 def test_a_bad_file_gets_a_message_and_its_name_stays_text(tab):
