@@ -28,8 +28,6 @@ class Line:
     height: float
     # How far the letters' middle lies below the line, as a polynomial in `along`, constant first.
     bend: tuple[float, ...] = (0.0,)
-    # How far perspective makes uprights lean to the right.
-    lean: float = 0.0
     # How far an arc turns clockwise from its centre to its end, in radians.
     turn: float = 0.0
     # The detector's median probability, which is under 1. A row of marks has 1, and a guess 0.
@@ -64,7 +62,7 @@ class Line:
 
     def locate(self, along: Floats, below: Floats) -> tuple[Floats, Floats]:
         """Return the image's x and y for points given in the line's coordinates, `below` in pixels."""
-        forward = along * (self.length / 2) - (below * self.lean if self.lean else 0)
+        forward = along * (self.length / 2)
         below = below + sum(factor * along**power for power, factor in enumerate(self.bend) if factor)
         if self.turn:
             radius = self.length / 2 / self.turn
@@ -155,7 +153,6 @@ class Line:
             centre=np.array([width - self.centre[0], self.centre[1]]),
             direction=self.direction * (-1, 1),
             bend=tuple(-factor for factor in self.bend),
-            lean=-self.lean,
             turn=-self.turn,
             flipped=not self.flipped,
         )

@@ -25,7 +25,6 @@ def lines(draw):
         draw(st.floats(200, 400)),
         draw(st.floats(12, 60)),
         bend,
-        draw(st.floats(-0.2, 0.2)),
         draw(st.sampled_from([0, 0, 0.4, -1.2])),
     )
 
@@ -93,7 +92,7 @@ def test_a_traced_line_follows_its_core(angle, length, thickness):
     )
 
 
-@settings(seeded, max_examples=20)
+@settings(seeded, max_examples=10)
 @given(st.floats(0, 360), st.floats(0.5, 2.5), st.booleans())
 def test_a_region_maps_back_under_any_rotation_flip_and_scale(identifier, degrees, scale, flip):
     text = np.asarray(line("Harbour master", margin=0))

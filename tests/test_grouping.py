@@ -1,9 +1,13 @@
 """Lines share a font only on evidence."""
 
+import numpy as np
 from drawing import PROSE, SANS, SANS_BOLD, font_at, line
 from PIL import Image, ImageFilter, ImageOps
 
 import fontid
+from fontid.naming import thresholds
+from fontid.naming.evidence import Evidence
+from fontid.naming.grouping import GROUPING, Rules, Text, group
 
 
 def stacked(identifier, *lines):
@@ -43,3 +47,13 @@ def test_a_stroked_line_is_bold_though_its_family_has_one_weight(identifier):
     assert [(font.matches[0].family, font.matches[0].weight) for font in fonts] == [
         ("Questrial", 400)
     ] * 2 + [("Questrial", 700)]
+
+
+def test_texts_that_look_unlike_stay_apart_though_no_class_tells_them_apart():
+    """As two families do that the small network never saw."""
+
+    def text(*direction):
+        return Text(Evidence(6, np.float32(direction), np.float32([60, 0]), np.zeros(0)), 6, 30)
+
+    texts, rules = [text(1, 0), text(0.5, 0.87), text(0.97, 0.26)], Rules(GROUPING, thresholds.LIKENESS)
+    assert group(texts, np.log([0.5, 0.5]), rules) == [[0, 2], [1]]

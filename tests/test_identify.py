@@ -80,6 +80,15 @@ def test_a_curled_page_in_shadow(families):
     assert families((curled * shadow[..., None]).astype(np.uint8)) == ["Roboto", "Amatic SC"]
 
 
+def test_a_deep_curl_is_followed(identifier):
+    y, x = np.mgrid[:480, :760].astype(np.float32)
+    curled = cv2.remap(
+        np.asarray(page()), x, y + 45 * np.sin(x / 200), cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE
+    )
+    body, _ = identifier.identify(curled)[0].fonts
+    assert (body.matches[0].style, len(body.regions)) == ("Regular", len(PROSE))
+
+
 def on_canvas(size, at):
     image = Image.new("L", size, "white")
     write(image, "Regular quartz glyphs", SANS, 30, at)

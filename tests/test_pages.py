@@ -142,7 +142,7 @@ def test_mirrored_text_is_read_where_it_stands(identifier, lines):
     assert len(page.fonts) == 1 and page.fonts[0].sample in " ".join(PROSE)
 
 
-@pytest.mark.parametrize("columns", [1, 4])
+@pytest.mark.parametrize("columns", [1, 9])
 def test_chinese_in_columns(identifier, columns):
     specimen = identifier.specimen(fontid.Match("Noto Serif SC", 400, False, 1), script="Chinese")
     specimen = ImageOps.contain(specimen, (400, 37))
@@ -151,7 +151,7 @@ def test_chinese_in_columns(identifier, columns):
     image = Image.new("L", (100 + 70 * columns, 480), "white")
     for column in range(columns):
         for row in range(10):
-            image.paste(cells[(row * 2 + column) % 5], (50 + 70 * column, 40 + 39 * row))
+            image.paste(cells[(row * 2 + column) % 5], (50 + 62 * column, 40 + 39 * row))
     [font] = identifier.identify(image)[0].fonts
     assert (font.script, font.matches[0].category, len(font.regions)) == ("Chinese", "serif", columns)
 

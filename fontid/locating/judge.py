@@ -1,12 +1,10 @@
-"""Judging lines with the small network: are they text, the right way up and well framed?"""
+"""Cutting lines out, and reading them the right way up with the small network."""
 
 import heapq
-import math
 from dataclasses import replace
 
 import cv2
 import numpy as np
-from numpy.polynomial import polynomial
 
 from fontid.arrays import Pixels
 from fontid.geometry import Line, upright_line
@@ -15,7 +13,7 @@ from fontid.locating.ink import ink_contrast
 from fontid.locating.matte import Cutout, lift_ink
 from fontid.locating.straighten import cut
 from fontid.model.network import Network
-from fontid.model.traits import FRAMING_COLUMNS, FRAMING_UNITS, Content
+from fontid.model.traits import Content
 from fontid.model.windows import cover, shown
 from fontid.textline import TextLine
 
@@ -55,27 +53,11 @@ class Judge:
 
     def _framed(self, cutout: Cutout, lines: list[Line]) -> list[TextLine]:
         seen = self._read(cutout, [cutout.tighten(line) for line in lines])
-        for mend in (_turned_over, _untilted, self._reframed):
+        for mend in (_turned_over, _untilted):
             places = {index: place for index, line in enumerate(seen) if (place := mend(cutout, line))}
             for index, other in zip(places, self._read(cutout, list(places.values()))):
-                if other.shows(Content.TEXT) > min(seen[index].shows(Content.TEXT), thresholds.PLAIN):
-                    seen[index] = other
+                seen[index] = max(seen[index], other, key=lambda line: line.shows(Content.TEXT))
         return seen
-
-    def _reframed(self, cutout: Cutout, line: TextLine) -> Line | None:
-        """Correct a line's height, middle, slope and lean by what the network saw of them."""
-        place, errors = line.place, line.readings.traits[:, FRAMING_COLUMNS].mean(0)
-        if (
-            place.stacked
-            or place.aspect < thresholds.LETTER_ASPECT
-            or all(abs(errors) < thresholds.FRAMING_TOLERANCE)
-        ):
-            return None
-        size, offset, slope, lean = (errors * list(FRAMING_UNITS.values())).tolist()
-        # Along a long line, the detector knows the slope better.
-        rise = slope * place.length / 2 * (place.aspect < 2 * thresholds.WORDS_ASPECT)
-        bend = polynomial.polyadd(place.bend, [offset * place.height / self._network.input.fill, rise])
-        return replace(place, height=place.height * math.exp(size), bend=tuple(bend.tolist()), lean=lean)
 
     def _read(self, cutout: Cutout, places: list[Line]) -> list[TextLine]:
         within = list(map(cutout.enter, places))

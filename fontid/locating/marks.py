@@ -71,11 +71,8 @@ def _count(sums: Integers, left: Integers, top: Integers, right: Integers, botto
 
 def _erase_rules(edges: Pixels, labels: Integers, stats: Integers) -> bool:
     """Take frames and grids out of `edges`, since letters crowd and touch them. Return if there were any."""
-    (shorter, longer), fills = np.sort(stats[:, 2:4]).T, stats[:, 4] / stats[:, 2:4].prod(1)
-    frames = (longer > thresholds.FRAME_LENGTH) & (fills < thresholds.FRAME_FILL)
-    # The inside of a heavy grid's cell is an outline of its own.
-    frames |= (
-        (longer > 2 * shorter) & (shorter < thresholds.TALLEST_ROW_MARK) & (fills < thresholds.CELL_FILL)
+    frames = (stats[:, 2:4].max(1) > thresholds.FRAME_LENGTH) & (
+        stats[:, 4] < thresholds.FRAME_FILL * stats[:, 2:4].prod(1)
     )
     erased, rule = False, np.ones((1, thresholds.RULE_LENGTH), np.uint8)
     for index in np.flatnonzero(frames).tolist():

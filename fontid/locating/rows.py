@@ -42,7 +42,7 @@ def _level_rows(marks: Marks) -> tuple[list[Line], bool]:
         sizes.max(1) < thresholds.FRAME_LENGTH
     )
     is_print = (
-        np.count_nonzero(long & (rows.fills > thresholds.ROW_FILL)) >= thresholds.FEWEST_LONG_ROWS
+        np.count_nonzero(long) >= thresholds.FEWEST_LONG_ROWS
         and sizes[in_words & marks.crisp].prod(1).sum()
         > thresholds.PRINTED_SHARE * sizes[letters].prod(1).sum()
     )
@@ -58,8 +58,6 @@ class _Rows(NamedTuple):
     extents: Floats
     skew: float
     aspects: Floats
-    # The share of each one's length that its marks fill.
-    fills: Floats
     # Whether each is one level line, crisp and clear of texture.
     sound: Integers
     # Each mark's row, or -1.
@@ -85,7 +83,7 @@ class _Rows(NamedTuple):
         sound = (spans <= thresholds.ROW_SPREAD * np.bincount(numbers, widths * heights) / inked) & (
             np.bincount(numbers, widths * quiet) > inked / 2
         )
-        return cls(extents, skew, lengths / spans, inked / lengths, sound, of_marks)
+        return cls(extents, skew, lengths / spans, sound, of_marks)
 
     def line(self, number: int) -> Line:
         left, top, right, bottom = self.extents[number].tolist()

@@ -47,13 +47,7 @@ def cut(pixels: Pixels, line: Line, rows: int, fill: float) -> Pixels:
 def _level_cut(pixels: Pixels, line: Line, rows: int, zoom: float) -> Pixels | None:
     """A level line is only a scaled crop, which is many times quicker."""
     (x, y), top = line.centre.tolist(), line.centre[1] - rows / zoom / 2
-    if (
-        line.turn
-        or line.lean
-        or any(line.bend)
-        or line.direction[0] < 1
-        or line.length * zoom > _LONGEST_STRIP
-    ):
+    if line.turn or any(line.bend) or line.direction[0] < 1 or line.length * zoom > _LONGEST_STRIP:
         return None
     left, right = round(x - line.length / 2), round(x + line.length / 2)
     first, last = math.floor(top) - 1, math.ceil(2 * y - top) + 1

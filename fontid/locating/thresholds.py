@@ -16,8 +16,6 @@ SMALLEST_MARK = 5
 # A mark that is longer than this is a frame or a grid if less than the first share of its box is filled,
 # and more than the second share of it is straight rules.
 FRAME_LENGTH, FRAME_FILL, RULED = 200, 0.45, 0.15
-# No word fills as little of its box as this.
-CELL_FILL = 0.12
 # No letter that touches a frame has a straight stroke this long.
 RULE_LENGTH = 45
 # A mark is blurred if it has this many times as many half edges as whole ones.
@@ -34,9 +32,8 @@ HEIGHT_RATIO = 2.6
 ROW_GAP = 1.35
 # A row that is taller than this many of its mean marks holds two lines, or a picture.
 ROW_SPREAD = 2.15
-# A page is print if it has this many rows of words, whose marks fill more of them than a table's column of
-# figures does, and if its words hold this share of its marks' area.
-FEWEST_LONG_ROWS, ROW_FILL, PRINTED_SHARE = 8, 0.68, 0.55
+# A page is print if it has this many rows of words, and its words hold this share of its marks' area.
+FEWEST_LONG_ROWS, PRINTED_SHARE = 8, 0.55
 # The most that a scanner skews a page, as a slope.
 STEEPEST_SKEW = 0.09
 
@@ -84,8 +81,6 @@ ARC_FILL = 0.6
 NEARLY_LEVEL = 0.3
 # A line is tried the other way up above the first, or above the second if it runs with the page.
 UPSIDE_DOWN, UPSIDE_DOWN_IF_LEVEL = 0.4, 0.8
-# Framing errors in size, offset, slope and lean, in their units, beyond which cutting the line again pays.
-FRAMING_TOLERANCE = (1.2, 1.2, 0.8, 0.8)
 # Lines whose way up is in this much doubt may be mirrored, if flipping leaves this many times less.
 MIRROR_DOUBT, MIRROR_GAIN = 0.02, 5
 # The pitch of a column's characters, in its widths, which may take in the rules beside it.
@@ -117,6 +112,8 @@ TINY, LOWEST_ROW = 9.5, 0.5
 # A line of at most this many times the tallest one's height looks like the page's text from this cosine to
 # one of its first lines. Scraps stay under 0.1.
 TRUSTED_HEIGHT, ALIKE, MOST_COMPARED = 1.5, 0.28, 200
+# Figures are between these shares of the height of their font's lines.
+FIGURE_SIZES = (0.6, 1.1)
 # A stave has this many rules, which are this many greys darker than the rows beside them.
 STAVE_RULES, RULE_DEPTH = 4, 12
 # A pattern correlates this well with itself.

@@ -5,6 +5,7 @@ The recogniser is slow and lacks most scripts, so it is asked only about what th
 """
 
 import itertools
+import math
 
 import cv2
 import numpy as np
@@ -38,12 +39,20 @@ class Verdict:
         words = [line for line in self.texts if line.place.aspect > thresholds.LETTER_ASPECT]
         tallest = thresholds.TRUSTED_HEIGHT * max((line.place.height for line in words), default=0)
         looks = np.array([line.embedding for line in words[: thresholds.MOST_COMPARED]])
+        usual = float(np.median([line.place.height for line in words] or [math.inf]))
         doubtful = []
         for line in itertools.filterfalse(set(agreed).__contains__, lines):
             is_minor = line.place.height < tallest
             is_alike = is_minor and (looks @ line.embedding).max() > thresholds.ALIKE
-            # Short lines, such as a table's figures, count if they look like the page's other text.
-            if is_alike and line.lettered > thresholds.PLAIN:
+            is_sized = thresholds.FIGURE_SIZES[0] < line.place.height / usual < thresholds.FIGURE_SIZES[1]
+            # Short lines, such as a table's figures, count if they look like the page's text or are its size.
+            if line.lettered > (
+                thresholds.PLAIN
+                if is_alike
+                else thresholds.BEYOND_DOUBT
+                if is_sized and line.place.is_row
+                else 1
+            ):
                 self.texts.append(line)
             # The detector gets to see a doubtful row anyway, and a page may have hundreds of bullets.
             elif not line.place.is_row and not (is_minor and line.place.aspect < thresholds.LETTER_ASPECT):
