@@ -79,7 +79,7 @@ def _erase_rules(edges: Pixels, labels: Integers, stats: Integers) -> bool:
         left, top, width, height, size = stats[index].tolist()
         area = np.s_[top : top + height, left : left + width]
         own = (labels[area] == index + 1).view(np.uint8)
-        rules = cv2.morphologyEx(own, cv2.MORPH_OPEN, rule) | cv2.morphologyEx(own, cv2.MORPH_OPEN, rule.T)
+        rules = np.maximum(*(cv2.morphologyEx(own, cv2.MORPH_OPEN, way) for way in (rule, rule.T)))
         if cv2.countNonZero(rules) > thresholds.RULED * size:
             edges[area] -= rules
             erased = True

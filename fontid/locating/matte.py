@@ -73,7 +73,7 @@ def _strays(ink: Pixels, line: Line) -> Pixels:
         cv2.fillConvexPoly(box, outline.round().astype(np.int32), 1)
     inside, whole = (np.bincount(labels[own], minlength=count) for own in (ink & (box > 0), ink))
     is_stray = (inside < thresholds.OWN_SHAPE * whole) & (inside > 0)
-    return cv2.dilate(is_stray[labels].view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    return cv2.dilate(is_stray[np.asarray(labels, np.int32)].view(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
 
 def _distance_from_ground(

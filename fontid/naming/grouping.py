@@ -31,7 +31,7 @@ def posteriors(
 def style_distance(first: Floats, second: Floats, weight_gap: float | Floats) -> Floats:
     """Between looks: over 1 for different styles."""
     weights, slants = np.moveaxis(abs(first - second), -1, 0)
-    return np.maximum(weights / weight_gap, slants / thresholds.SLANT_GAP)
+    return np.asarray(np.maximum(weights / weight_gap, slants / thresholds.SLANT_GAP))
 
 
 class Text(NamedTuple):
