@@ -9,7 +9,9 @@ from pdfs import pdf, text
 from PIL import Image, ImageColor, ImageDraw, ImageFont, ImageOps
 
 import fontid
+from fontid.geometry import upright_line
 from fontid.measuring.css import declarations
+from fontid.measuring.slope import along_letters
 
 
 def spaced(words, font, size, spacing=0.0, fill="black", ground="white"):
@@ -70,6 +72,20 @@ def test_each_line_has_its_own_size_and_colour_whatever_rules_it(identifier):
 def test_turned_and_mirrored_text(identifier, change):
     font = measured(identifier, change(spaced("Bright lanterns", SANS, 50)))
     assert font.main_region.size == pytest.approx(50, rel=0.03) and font.spacing == 0
+
+
+def test_joined_letters_are_fitted(identifier):
+    drawn = identifier.specimen(fontid.Match("Pacifico", 400, False, 1), "music by the water")
+    font = measured(identifier, ImageOps.expand(drawn, 60, 255).reduce(2))
+    assert (font.main_region.size, font.spacing) == (pytest.approx(48, rel=0.03), 0)
+
+
+def test_a_slope_that_the_line_s_box_lacks_is_found():
+    image = ImageOps.expand(spaced("Bright lanterns", SANS, 50), 20, "white").rotate(
+        -2, Image.BICUBIC, fillcolor="white"
+    )
+    across, down = along_letters(np.asarray(image), upright_line(50, 58, 330, 55)).direction
+    assert np.degrees(np.arctan2(down, across)) == pytest.approx(2, abs=0.3)
 
 
 def test_close_weights_are_told_apart_without_measuring(identifier):

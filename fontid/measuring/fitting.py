@@ -8,12 +8,14 @@ import numpy as np
 from fontid.arrays import Floats, Pixels
 from fontid.geometry import Line
 from fontid.measuring.cutout import close_look, glance
-from fontid.measuring.heights import fit_height, template
+from fontid.measuring.heights import Height, fit_height, template
 from fontid.measuring.letters import Lettering
 from fontid.measuring.spacing import EM, Place, Spacing, find_letters, natural_places, spacing_of, width_scale
 
 # The share of the words' letters that the face must have, and of the line's ink that they must explain.
 _ENOUGH_LETTERS, _EXPLAINED = 0.6, 0.3
+# Under this share, the size that the line's length gives is tried too, if it is within this factor.
+_GOOD, _OTHER_SIZE = 0.88, 1.35
 # Heights tell the size to within this share of it, and these pixels, by which hinting moves them. The
 # letters' widths, which hinting leaves alone, tell it to within the third.
 _HEIGHT_DOUBT, _HINTING, _WIDTH_DOUBT = 0.01, 0.7, 0.012
@@ -50,20 +52,48 @@ def fit_words(
     if not shapes or len(places) < _ENOUGH_LETTERS * letters:
         return None
     view = glance(pixels, place).without_rules()
-    guess, baseline = fit_height(view, [shapes], size)
-    is_given, size = bool(size), size or guess
+
+    def at(height: Height) -> Fit | None:
+        below = (height.baseline - len(view.ink) / 2) * view.down
+        least = _EXPLAINED * len(places) / letters
+        return _fit_at(pixels, place, lettering, places, height.size, below, least, keep_size=bool(size))
+
+    height = fit_height(view, [shapes], size)
+    fit = at(Height(size or height.size, height.baseline))
+    if size or (fit and fit.quality > _GOOD) or not len(inked := np.flatnonzero(view.ink.max(0) > 0.5)):
+        return fit
+    # Loops and swashes make heights misleading, and such faces are seldom spaced, so the length may tell.
+    ends = sum(own.bitmap.coverage.shape[1] for own in (places[0], places[-1])) / 2 / alphabet.size
+    unspaced = float((np.ptp(inked) + 1) * view.across / (places[-1].middle - places[0].middle + ends))
+    if not 1 / _OTHER_SIZE < unspaced / height.size < _OTHER_SIZE:
+        return fit
+    other = at(Height(unspaced, height.baseline))
+    return max(filter(None, (fit, other)), key=lambda own: own.quality, default=None)
+
+
+def _fit_at(
+    pixels: Pixels,
+    place: Line,
+    lettering: Lettering,
+    places: list[Place],
+    size: float,
+    below: float,
+    least_quality: float,
+    keep_size: bool,
+) -> Fit | None:
+    """`below` is how far the baseline lies under the line's middle."""
     if place.length > _LONGEST * size:
         return None
-    near = close_look(pixels, place, size / EM).without_rules()
-    row = len(near.ink) / 2 + (baseline - len(view.ink) / 2) * view.down / near.down
+    near, alphabet = close_look(pixels, place, size / EM).without_rules(), lettering.alphabet
+    row = len(near.ink) / 2 + below / near.down
     columns, quality = find_letters(near.ink, row, places, alphabet.size)
-    if quality < _EXPLAINED * len(places) / letters:
+    if quality < least_quality:
         return None
 
-    scale = 1.0 if is_given else _correction(near.ink, row, places, columns, lettering, size)
+    scale = 1.0 if keep_size else _correction(near.ink, row, places, columns, lettering, size)
     middles = columns / EM / scale
     spacing = settled(spacing_of(places, middles), lettering)
-    if quality > 1 or (spacing and spacing.letters < _HEAPED):
+    if spacing and spacing.letters < _HEAPED:
         return None
     pen = float(np.median(middles - _set_places(places, spacing))) * scale * EM
     end = columns[-1] + places[-1].bitmap.coverage.shape[1] / 2 * EM / alphabet.size

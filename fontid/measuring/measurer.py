@@ -17,6 +17,7 @@ from fontid.measuring.cutout import glance
 from fontid.measuring.fitting import fit_words, settled
 from fontid.measuring.heights import Template, fit_height, usual_templates
 from fontid.measuring.letters import SQUARE_INK, Lettering, Letters
+from fontid.measuring.slope import along_letters
 from fontid.measuring.spacing import Spacing, natural_places, spacing_of
 from fontid.naming.namer import NamedText, spans_of
 from fontid.naming.samples import sample_span
@@ -56,7 +57,10 @@ class Measurer:
         lettering = self._lettering(text)
         ruler = _Ruler(pixels, lettering)
         line, start, end = sample_span(text)
-        place = line.place.stretch(start, end)
+        found = line.place.stretch(start, end)
+        place = along_letters(pixels, found)
+        # Where the sample had a slope of its own, so may its font's other lines.
+        is_askew = bool((place.direction != found.direction).any())
         sample, spacing = ruler.measure(place), None
         if (
             lettering
@@ -73,7 +77,9 @@ class Measurer:
             known = sample.size if own is line and first <= start < last else None
             # An arc has several outlines.
             bounds = np.linspace(first, last, len(own.place.outlines(first, last)) + 1).tolist()
-            regions += [ruler.measure(own.place.stretch(*span), known) for span in itertools.pairwise(bounds)]
+            for span in itertools.pairwise(bounds):
+                part = own.place.stretch(*span)
+                regions.append(ruler.measure(along_letters(pixels, part) if is_askew else part, known))
         outline = replace(place, height=_ROOM * place.height).corners()
         return Measured(regions, outline[::-1] if place.flipped else outline, sample, spacing)
 

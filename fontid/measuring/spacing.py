@@ -84,7 +84,9 @@ def find_letters(ink: Floats, baseline: float, places: list[Place], em: int) -> 
         middles.insert(0, int((total - price * abs(middles[0] - step - columns)).argmax()))
     explained = sum(gains[id(own.bitmap)][0][middle] for own, middle in zip(places, middles))
     halves = [_width(own.bitmap, EM / em) % 2 / 2 for own in places]
-    return np.array(middles) + halves - EM, float(explained / (np.square(soft).sum() + 1e-6))
+    # Letters that overlap count their ink twice: a little where they join, and a lot where they are heaped.
+    share = float(explained / (np.square(soft).sum() + 1e-6))
+    return np.array(middles) + halves - EM, min(share, 2 - share)
 
 
 def width_scale(ink: Floats, places: list[Place], middles: Floats, em: int, reach: float) -> float:

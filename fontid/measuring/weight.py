@@ -14,6 +14,7 @@ from fontid.measuring.colour import ink_colour
 from fontid.measuring.cutout import close_look, glance
 from fontid.measuring.fitting import fit_words
 from fontid.measuring.letters import Lettering, Letters
+from fontid.measuring.slope import along_letters
 from fontid.measuring.spacing import natural_places
 from fontid.model.manifest import Style
 from fontid.naming.namer import NamedText
@@ -47,7 +48,8 @@ def with_settled_weight(
     if not (words := read(text) if read else text.sample):
         return text
     line, start, end = sample_span(text)
-    place, faces = line.place.stretch(start, end), {own: letters.lettering(*own) for own in rivals}
+    place = along_letters(pixels, line.place.stretch(start, end))
+    faces = {own: letters.lettering(*own) for own in rivals}
     fits = {own: fit for own, face in faces.items() if (fit := fit_words(pixels, place, face, words))}
     first = max(rivals, key=rivals.__getitem__)
     if first not in fits or faces[first].pictured or max(fit.quality for fit in fits.values()) < _PLAIN:
@@ -69,7 +71,7 @@ def with_settled_weight(
 
 
 def _rivals(letters: Letters, text: NamedText) -> dict[_Face, float]:
-    """The faces that the network cannot tell apart, with their log likelihoods, if all have letters."""
+    """The faces with letters that the network cannot tell apart, with their log likelihoods."""
     best, catalogue = text.matches[0], letters.catalogue
     numbers = [own for own in catalogue.named(best.family) if catalogue.candidates[own].script == LATIN]
     if not (numbers and best.weight and text.evidence and text.evidence.traits.size):
@@ -78,10 +80,13 @@ def _rivals(letters: Letters, text: NamedText) -> dict[_Face, float]:
     if (best.weight, best.italic) not in styles:
         return {}
     odds = text.evidence.style_log_likelihoods(styles)
-    close = {style: float(own) for style, own in zip(styles, odds) if own > odds.max() - _DOUBT}
-    if len(close) < 2 or not close.keys() <= set(catalogue.lettered_styles(numbers[0])):
-        return {}
-    return {(numbers[0], style): own for style, own in close.items()}
+    lettered = catalogue.lettered_styles(numbers[0])
+    close = {
+        (numbers[0], style): float(own)
+        for style, own in zip(styles, odds)
+        if own > odds.max() - _DOUBT and style in lettered
+    }
+    return close if len(close) > 1 and styles[int(odds.argmax())] in lettered else {}
 
 
 def _ink(pixels: Pixels, place: Line, size: float, stroke: float) -> float | None:
