@@ -16,7 +16,7 @@ from rich.text import Text
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = "fontid identify examples/poster.jpg --top 2"
 FRAME = """<body style="margin:0"><div style="display:flex;width:max-content;background:{background}">
-<img src="%s" style="height:520px"><pre style="margin:auto 22px;color:{foreground};
+<img src="%s" style="height:560px"><pre style="margin:auto 22px;color:{foreground};
 font:13px/1.3 'DejaVu Sans Mono',monospace">{code}</pre></div>"""
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
