@@ -38,8 +38,7 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     ) as server:
         page.goto(re.search(r"http\S+", server.stdout.readline())[0])
         page.set_input_files("#file", ROOT / "examples/poster.jpg")
-        page.locator(".chips button").last.click()
-        for part in (".font[open]:last-child .specimen", ".font[open]:last-child code span", ".tint"):
+        for part in (".specimen", ".tint"):
             page.locator(part).first.wait_for()
         page.screenshot(path=ROOT / "docs/page.jpg", quality=85)
         server.terminate()

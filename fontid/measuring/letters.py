@@ -123,7 +123,9 @@ def _with_widths_of(twin: Alphabet, alphabet: Alphabet) -> Alphabet | None:
 
 def _em(alphabet: Alphabet, script: str, cap_height: str | None) -> int:
     if script in EAST_ASIAN and len(alphabet.loose) > 1:
-        return round(np.quantile([len(own.bitmap.coverage) for own in alphabet.loose], 0.7) / SQUARE_INK)
+        return round(
+            float(np.quantile([len(own.bitmap.coverage) for own in alphabet.loose], 0.7)) / SQUARE_INK
+        )
     capitals = [own.bitmap.coverage for name, own in alphabet.letters.items() if name in _FLAT_CAPITALS]
     if not (capitals and cap_height):
         return alphabet.size
