@@ -48,7 +48,7 @@ def distinct(lines: list[TextLine], shape: tuple[int, ...]) -> list[TextLine]:
     """Of findings that overlap, keep the one with the most letters: an arc, and not the blob around it."""
     coverage, kept = Coverage(shape, []), []
     on_arcs: list[list[float]] = []
-    for line in sorted(lines, key=lambda line: (not line.place.turn, -line.place.aspect)):
+    for line in sorted(lines, key=lambda line: (not line.place.turn, -line.place.aspect * line.lettered)):
         place = line.place
         crossed = sum(
             cv2.pointPolygonTest(place.corners().astype(np.float32), point, False) > 0 for point in on_arcs
