@@ -29,7 +29,7 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     run.write_text(console.export_html(theme=MONOKAI, code_format=frame, inline_styles=True), "utf-8-sig")
 
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
+    page = browser.new_page(viewport={"width": 1280, "height": 640}, device_scale_factor=1.5)
     page.goto(run.as_uri())
     page.locator("div").screenshot(path=ROOT / "docs/run.jpg", quality=88)
 

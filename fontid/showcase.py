@@ -4,6 +4,7 @@ import itertools
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import uharfbuzz as hb
@@ -51,9 +52,17 @@ class Specimen(NamedTuple):
 
 
 class Showcase:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue, self._local = catalogue, LocalFonts()
-        self.letters = Letters(catalogue)
+    def __init__(self, catalogue: Catalogue, added: bool = False) -> None:
+        self._catalogue, self._local, self._added = catalogue, LocalFonts(), added
+        self.letters = Letters(catalogue, added)
+
+    def of(self, added: bool) -> "Showcase":
+        """An added family may share only its name with a built-in one."""
+        return self if added == self._added else self._other
+
+    @cached_property
+    def _other(self) -> "Showcase":
+        return Showcase(self._catalogue, not self._added)
 
     def draw(self, family: str, style: Style, text: str | None, script: str | None) -> Pixels | None:
         specimen = self.specimen(family, style, text, script)
@@ -82,12 +91,12 @@ class Showcase:
         return next((own for own in attempts if own.line.coverage.size), None)
 
     def record(self, family: str, script: str | None) -> Family | None:
-        entries = [self._catalogue.candidates[number] for number in self._catalogue.named(family)]
+        entries = [self._catalogue.candidates[number] for number in self.letters.named(family)]
         return min(entries, key=lambda entry: entry.script != script, default=None)
 
     def styles(self, family: str) -> list[Style]:
         """All that a design is known to have."""
-        members = (own for number in self._catalogue.named(family) for own in self._catalogue.members(number))
+        members = (own for number in self.letters.named(family) for own in self._catalogue.members(number))
         return sorted({style for own in members for style in self._catalogue.candidates[own].styles})
 
     def nearest_style(self, family: str, style: Style) -> Style:
@@ -132,7 +141,8 @@ class Showcase:
                 yield Specimen(line, (STOCK_WORDS, *self._notes(face, family, style)), face.guessed)
 
     def _fonts(self, family: str, style: Style, installed: bool) -> Iterator[hb.Font]:
-        for find in (self._local.added, *[self._local.installed] * installed):
+        added = any(number >= self._catalogue.built_in for number in self.letters.named(family))
+        for find in [self._local.added] * added + [self._local.installed] * installed:
             if font := find(family, style):
                 yield font
 

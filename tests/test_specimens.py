@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from drawing import SANS
+from drawing import SANS, UNKNOWN
 from fontTools.ttLib import TTFont
 
 import fontid
@@ -55,3 +55,17 @@ def test_an_installed_font_draws_its_commercial_match(identifier, tmp_path, monk
     assert notes(installed, "Minion", "Straße Жук") == ()
     drawn, roboto = ink(installed, "Minion", "Harbour"), ink(identifier, "Roboto", "Harbour")
     assert drawn.sum() == pytest.approx(roboto.sum(), rel=0.06)
+
+
+def test_an_added_font_that_shares_only_a_name_has_its_own_specimen(identifier, tmp_path):
+    font = TTFont(UNKNOWN)
+    for name_id in (1, 16):
+        font["name"].removeNames(nameID=name_id)
+        font["name"].setName("Lato", name_id, 3, 1, 0x409)
+    font.save(tmp_path / "own.otf")
+    [face] = fontid.add_fonts(tmp_path / "own.otf").new
+    both = fontid.Identifier()
+    built_in, own = (
+        both.specimen(fontid.Match("Lato", *face.style, 1, added=added), "Harbour") for added in (False, True)
+    )
+    assert built_in == identifier.specimen(fontid.Match("Lato", *face.style, 1), "Harbour") != own

@@ -62,6 +62,8 @@ def fit_words(
     fit = at(Height(size or height.size, height.baseline))
     if size or (fit and fit.quality > _GOOD) or not len(inked := np.flatnonzero(view.ink.max(0) > 0.5)):
         return fit
+    if lettering.pictured:
+        return fit
     # Loops and swashes make heights misleading, and such faces are seldom spaced, so the length may tell.
     ends = sum(own.bitmap.coverage.shape[1] for own in (places[0], places[-1])) / 2 / alphabet.size
     unspaced = float((np.ptp(inked) + 1) * view.across / (places[-1].middle - places[0].middle + ends))

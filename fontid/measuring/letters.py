@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,13 +43,22 @@ class Lettering(NamedTuple):
 
 
 class Letters:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
+    def __init__(self, catalogue: Catalogue, added: bool = False) -> None:
+        """Where an added family shares only its name with a built-in one, `added` says which is meant."""
+        self.catalogue, self._added = catalogue, added
         self.lettering = lru_cache(_KEPT)(self._lettering)
+
+    def of(self, added: bool) -> "Letters":
+        return self if added == self._added else self._other
+
+    def named(self, family: str) -> list[int]:
+        numbers, catalogue = self.catalogue.named(family), self.catalogue
+        meant = [own for own in numbers if (own >= catalogue.built_in) == self._added] or numbers
+        return [own for own in numbers if catalogue.designs[own] in catalogue.designs[meant]]
 
     def choices(self, family: str, style: Style, script: str | None) -> Iterator[Lettering]:
         """A design's letters in a script: the nearest style first, and the family's own before a clone's."""
-        named = self.catalogue.named(family)
+        named = self.named(family)
         faces = [face for face in self._faces(named) if script in (None, self._script(face[0]))]
         faces.sort(
             key=lambda face: (style_distance(face[1], style), face[0] not in named, *self._standing(face[0]))
@@ -58,7 +67,7 @@ class Letters:
 
     def to_measure(self, family: str, style: Style, script: str | None) -> Lettering | None:
         """A clone's font file is truer than pictures of its original. Without the script, Latin may do."""
-        named = self.catalogue.named(family)
+        named = self.named(family)
         faces = [face for face in self._faces(named) if self._script(face[0]) in (script, LATIN)]
         if not faces:
             return None
@@ -76,6 +85,10 @@ class Letters:
                 ),
             )
         )
+
+    @cached_property
+    def _other(self) -> "Letters":
+        return Letters(self.catalogue, not self._added)
 
     def _faces(self, named: list[int]) -> list[tuple[int, Style]]:
         members = dict.fromkeys(member for number in named for member in self.catalogue.members(number))

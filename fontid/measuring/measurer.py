@@ -24,7 +24,10 @@ from fontid.naming.samples import sample_span
 from fontid.typefaces.scripts import SCRIPTS
 
 # A line within this log ratio of its font's sample is of that size, and takes the sample's closer measure.
-_SAME_SIZE = 0.03
+# It is half the step from 11 to 12 points.
+_SAME_SIZE = 0.044
+# In ems: letters further apart than this are a table's cells, or were misread, and say nothing of the size.
+_SCATTERED = 0.7
 # A guess from heights alone that is further than this from the sample's true size has misread its kind.
 _BIAS = 0.08
 # A sample's box is this many times as high as its line, like a region.
@@ -68,8 +71,10 @@ class Measurer:
             and not place.stacked
             and (fit := fit_words(pixels, place, lettering, text.sample))
         ):
-            ruler.learn(sample.size or fit.size, fit.size)
-            sample, spacing = Measures(fit.size, ruler.colour(place, fit.size), fit.baseline), fit.spacing
+            is_scattered = fit.spacing and fit.spacing.letters > _SCATTERED
+            size = sample.size if sample.size and is_scattered else fit.size
+            ruler.learn(sample.size or size, size)
+            sample, spacing = Measures(size, ruler.colour(place, size), fit.baseline), fit.spacing
         elif sample.size:
             ruler.learn(sample.size, sample.size)
         regions = []
@@ -111,7 +116,9 @@ class Measurer:
     def _lettering(self, text: NamedText) -> Lettering | None:
         best = text.matches[0]
         style = best.weight or 400, bool(best.italic)
-        return self._letters.to_measure(best.family, style, text.script) if text.script else None
+        return (
+            self._letters.of(best.added).to_measure(best.family, style, text.script) if text.script else None
+        )
 
 
 class _Ruler:

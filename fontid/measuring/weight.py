@@ -73,7 +73,9 @@ def with_settled_weight(
 def _rivals(letters: Letters, text: NamedText) -> dict[_Face, float]:
     """The faces with letters that the network cannot tell apart, with their log likelihoods."""
     best, catalogue = text.matches[0], letters.catalogue
-    numbers = [own for own in catalogue.named(best.family) if catalogue.candidates[own].script == LATIN]
+    numbers = [
+        own for own in letters.of(best.added).named(best.family) if catalogue.candidates[own].script == LATIN
+    ]
     if not (numbers and best.weight and text.evidence and text.evidence.traits.size):
         return {}
     styles = tuple(own for own in catalogue.candidates[numbers[0]].styles if own[1] == best.italic)

@@ -1,7 +1,7 @@
 """A font's crop and its matches' specimens at one scale, so that the eye can compare them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -53,13 +53,17 @@ class Proof(NamedTuple):
         return Shown(pictures.data_url(pictures.webp(pixels, quality)), pixels.shape[1] / self.size)
 
 
-def face_of(match: Match) -> tuple[str, Style]:
-    return match.family, (match.weight or 400, bool(match.italic))
+# A family, its style, and whether it is an added one.
+Face: TypeAlias = tuple[str, Style, bool]
+
+
+def face_of(match: Match) -> Face:
+    return match.family, (match.weight or 400, bool(match.italic)), match.added
 
 
 def specimens(
     showcase: Showcase,
-    faces: Sequence[tuple[str, Style]],
+    faces: Sequence[Face],
     text: str | None,
     script: str | None,
     em: int,
@@ -68,9 +72,9 @@ def specimens(
 ) -> list[Shown]:
     """A damaged file costs only its own specimens, and is named in their place."""
     shown, height = [], 0
-    for family, style in faces:
+    for family, style, added in faces:
         try:
-            specimen = showcase.specimen(family, style, text, script, em, (spacing, 0))
+            specimen = showcase.of(added).specimen(family, style, text, script, em, (spacing, 0))
         except FontidError as error:
             shown.append(Shown(None, note=f"no specimen: {error}"))
             continue

@@ -19,7 +19,6 @@ from fontid.decoding.inputs import PageSource, page_sources
 from fontid.errors import InputError, UsageError
 from fontid.identifier import Identifier
 from fontid.library.manage import add_fonts
-from fontid.model.manifest import Style
 from fontid.model.traits import WEIGHTS
 from fontid.options import checked_options
 from fontid.output import html, pictures, proofs
@@ -85,7 +84,7 @@ class Questions:
                 np.array(crop.convert("RGB")),
                 str(font["text"]),
                 font["script"] and str(font["script"]),
-                *_face(font["face"]),
+                *_face(font["face"])[:2],
                 _number(font["size"], 1, 1e4),
                 _number(font["spacing"], -1, 5),
                 (x, y),
@@ -94,7 +93,7 @@ class Questions:
                 _number(font["step"], 1e-3, 1e4),
                 font["points"] and _number(font["points"], 0, 1e6),
             )
-        answer = overlay(self._identifier.engine.showcase, known, *face, text)
+        answer = overlay(self._identifier.engine.showcase.of(face[2]), known, *face[:2], text)
         return flask.jsonify(answer | ({"ground": bare_ground(known.crop)} if asked.get("ground") else {}))
 
     def teach(self) -> str:
@@ -145,9 +144,9 @@ def _json() -> Iterator[Any]:
         raise UsageError("the question is not one that the page asks") from error
 
 
-def _face(asked: Any) -> tuple[str, Style]:
-    family, (weight, italic) = asked
-    return str(family), (WEIGHTS[WEIGHTS.index(weight)], bool(italic))
+def _face(asked: Any) -> proofs.Face:
+    family, (weight, italic), added = asked
+    return str(family), (WEIGHTS[WEIGHTS.index(weight)], bool(italic)), bool(added)
 
 
 def _number(asked: Any, least: float, most: float) -> float:

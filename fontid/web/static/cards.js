@@ -112,7 +112,7 @@ panel.addEventListener("input", ({ target }) => {
   const card = target.closest(".font");
   if (target.matches("select")) {
     const row = target.closest("[data-face]");
-    row.dataset.face = JSON.stringify([faceOf(row)[0], JSON.parse(target.value)]);
+    row.dataset.face = JSON.stringify(faceOf(row).with(1, JSON.parse(target.value)));
     row.querySelector(".style").textContent = target.selectedOptions[0].text;
   } else if (!target.closest(".words")) return;
   clearTimeout(typing);
