@@ -69,3 +69,8 @@ def test_an_added_font_that_shares_only_a_name_has_its_own_specimen(identifier, 
         both.specimen(fontid.Match("Lato", *face.style, 1, added=added), "Harbour") for added in (False, True)
     )
     assert built_in == identifier.specimen(fontid.Match("Lato", *face.style, 1), "Harbour") != own
+
+
+@pytest.mark.parametrize(("family", "weight"), [("Century Gothic", 700), ("Helvetica", 300)])
+def test_a_style_that_the_metric_twin_lacks_is_drawn(identifier, family, weight):
+    assert ink(identifier, family, "Harbour", weight).any()

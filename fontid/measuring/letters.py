@@ -101,14 +101,25 @@ class Letters:
     def _script(self, number: int) -> str:
         return self.catalogue.candidates[number].script
 
+    def _metric_twin(self, family: str, style: Style) -> Alphabet | None:
+        """Only from a font file: the twin's design also holds the pictures that are to be spaced."""
+        named = self.named(family)
+        numbers = [
+            number
+            for number, own in self._faces(named)
+            if (own, self._script(number), self.catalogue.candidates[number].terms) == (style, LATIN, "open")
+        ]
+        best = min(numbers, key=lambda own: (own not in named, *self._standing(own)), default=None)
+        return None if best is None else self.catalogue.alphabet(best, style)
+
     def _lettering(self, number: int, style: Style) -> Lettering:
         entry, alphabet = self.catalogue.candidates[number], self.catalogue.alphabet(number, style)
         pictured = entry.terms in ("commercial", "unknown") and alphabet.size != FULL_SIZE
         spaced = None
         if pictured:
             known = _proportions().get(plain_name(entry.family), {})
-            twin = self.to_measure(known["widths_of"], style, LATIN) if known.get("widths_of") else None
-            spaced = _with_widths_of(twin.alphabet, alphabet) if twin and twin.style == style else None
+            twin = self._metric_twin(known["widths_of"], style) if known.get("widths_of") else None
+            spaced = _with_widths_of(twin, alphabet) if twin else None
             alphabet = spaced or replace(alphabet, size=_em(alphabet, entry.script, known.get("cap_height")))
         return Lettering(
             alphabet, entry.family, style, entry.script, pictured, pictured and not spaced, alphabet.stroke
