@@ -1,7 +1,7 @@
 """Checking pages against the families that they should use."""
 
 import pytest
-from drawing import PROSE, SANS, SANS_BOLD, SERIF, line, page, write
+from drawing import DEJAVU, PROSE, SANS, SANS_BOLD, SERIF, line, page, write
 from PIL import Image
 
 from fontid import Font, Match, Region
@@ -43,6 +43,12 @@ def test_what_cannot_be_judged_is_said(cli, tmp_path):
     line(PROSE[0], SERIF, 8).save(tmp_path / "small.png")
     outcome = cli("identify", tmp_path / "small.png", "--expect", "Roboto", "--format", "jsonl")
     assert outcome.code == 0 and "Not checked: 1 " in outcome.err
+
+
+def test_an_unknown_script_is_not_called_too_small(cli, tmp_path):
+    line("Բարի լույս բոլորին այսօր", DEJAVU, 40).save(tmp_path / "a.png")
+    listed, verdict = cli("identify", tmp_path / "a.png", "--expect", "Roboto").out.splitlines()
+    assert "1 line in a script that fontid cannot judge" in listed and "unknown script" in verdict
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from fontid.results import Font, Page, Region, Summary, Tally
 from fontid.terminal import counted, printable
 
 _PLACES_LISTED = 5
+_UNKNOWN_SCRIPT, _TOO_LITTLE = "in a script that fontid cannot judge", "too small or too short to judge"
 
 
 class Findings(Writer):
@@ -29,11 +30,10 @@ class Findings(Writer):
                 quote = f" “{printable(font.sample)}”" if font.sample else ""
                 name = (printable(answer_name(font)), "red")
                 self._print(Text.assemble(label, name, sure, quote, (f" · {_places(font, page)}", "dim")))
-        unjudged = [region for font in page.fonts for region in font.regions if region.verdict == "unjudged"]
-        if unjudged:
-            note = f"{counted(tally.unjudged_lines, 'line')} too small or too short to judge"
+        for reason, regions in _unjudged(page).items():
+            note = f"{counted(len(regions), 'line')} {reason}"
             self._print(
-                Text.assemble(label, (note, "yellow"), (f" · {_boxes(page.fonts[0], unjudged)}", "dim"))
+                Text.assemble(label, (note, "yellow"), (f" · {_boxes(page.fonts[0], regions)}", "dim"))
             )
         for note in ("no text was found",) * tally.without_text + page.warnings:
             self._print(Text.assemble(label, (printable(note), "yellow")))
@@ -44,6 +44,17 @@ class Findings(Writer):
 
     def _print(self, text: Text) -> None:
         self._console.print(text, soft_wrap=True)
+
+
+def _unjudged(page: Page) -> dict[str, list[Region]]:
+    """By their cause."""
+    found: dict[str, list[Region]] = {}
+    for font in page.fonts:
+        reason = _UNKNOWN_SCRIPT if font.status == "other-script" else _TOO_LITTLE
+        for region in font.regions:
+            if region.verdict == "unjudged":
+                found.setdefault(reason, []).append(region)
+    return found
 
 
 def _places(font: Font, page: Page) -> str:

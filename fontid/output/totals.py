@@ -31,7 +31,7 @@ def verdict(summary: Summary, families: tuple[str, ...]) -> str:
     gaps = [
         f"{counted(count, noun)} {reason}"
         for count, noun, reason in (
-            (summary.unjudged_lines, "line", "too small or too short to judge"),
+            (summary.unjudged_lines, "line", "too small, too short or in an unknown script"),
             (summary.without_text, "page", "on which no text was found"),
             (summary.failed, "page", "that could not be read"),
         )
