@@ -58,7 +58,10 @@ def pose_of(judge: Judge, recogniser: Recogniser, witnesses: list[TextLine]) -> 
 
 
 def _unmirrored(judge: Judge, recogniser: Recogniser, lines: list[TextLine]) -> list[TextLine]:
-    """The network half takes mirrored letters for upside-down ones, and the recogniser reads few of them."""
+    """Return the lines flipped if they are mirrored, and else none.
+
+    The network tends to take mirrored letters for upside-down ones, and the recogniser reads few of them.
+    """
 
     def doubt(*seen: TextLine) -> float:
         return sum(own.shows(Content.UPSIDE_DOWN) + own.shows(Content.OTHER_SCRIPT) for own in seen) / len(

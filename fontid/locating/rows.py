@@ -20,7 +20,7 @@ _ROOM = 1 / 6
 
 
 def find_rows(marks: Marks, width: int) -> tuple[list[Line], bool]:
-    """Return the rows, and whether they make the page print, which may lie on its side. `width` is its."""
+    """Return the rows of a page that is `width` wide, and whether it is print, level or on its side."""
     rows, is_print = _level_rows(marks)
     turned, is_turned = ([], False) if is_print else _level_rows(marks.quarter_turned(width))
     # Letters that are too tall for level rows may stand under each other.

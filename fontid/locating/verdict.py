@@ -2,6 +2,7 @@
 
 There are three witnesses: whatever found the line, the small network, and the recogniser. Two must agree.
 The recogniser is slow and lacks most scripts, so it is asked only about what the others leave in doubt.
+For a short line, a likeness to the page's other text can stand in for one witness.
 """
 
 import itertools
