@@ -1,6 +1,7 @@
 """`--measure`, on text that is drawn at a known size, spacing and colour."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,10 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont, ImageOps
 
 import fontid
 from fontid.geometry import upright_line
+from fontid.measuring.colour import ink_colour
 from fontid.measuring.css import declarations
+from fontid.measuring.cutout import glance
+from fontid.measuring.fitting import fit_words
 from fontid.measuring.slope import along_letters
 
 
@@ -78,6 +82,26 @@ def test_joined_letters_are_fitted(identifier):
     drawn = identifier.specimen(fontid.Match("Pacifico", 400, False, 1), "music by the water")
     font = measured(identifier, ImageOps.expand(drawn, 60, 255).reduce(2))
     assert (font.main_region.size, font.spacing) == (pytest.approx(48, rel=0.03), 0)
+
+
+@pytest.mark.parametrize("words", ["Employment outlook 2010-2020", "as my/our proxy to"])
+def test_letters_that_the_face_lacks_move_neither_spacing_nor_ends(identifier, words):
+    face = identifier.engine.showcase.letters.to_measure("Roboto", (400, False), "Latin")
+    letters = {name: own for name, own in face.alphabet.letters.items() if name not in "012-/"}
+    face = face._replace(alphabet=replace(face.alphabet, letters=letters))
+    image = spaced(words, SANS, 40)
+    fit = fit_words(np.asarray(image), upright_line(30, 32, image.width - 60, 42), face, words)
+    assert fit.spacing.letters == pytest.approx(0, abs=0.02)
+    assert fit.baseline[0][0] == pytest.approx(30, abs=1.5)
+    assert fit.baseline[1][0] == pytest.approx(image.width - 30, abs=4)
+
+
+@pytest.mark.parametrize("lower_rule", [76, 79])
+def test_a_cell_s_rules_do_not_make_its_paper_the_ink(lower_rule):
+    image = spaced("10 ml      2 ml", SANS, 40)
+    ImageDraw.Draw(image).rectangle((0, 20, image.width, 23), "black")
+    ImageDraw.Draw(image).rectangle((0, 76, image.width, lower_rule), "black")
+    assert ink_colour(glance(np.asarray(image), upright_line(30, 27, image.width - 60, 46)), 4).max() < 12
 
 
 def test_a_slope_that_the_line_s_box_lacks_is_found():

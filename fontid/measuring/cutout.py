@@ -18,6 +18,11 @@ _FEWEST_ROWS = 12
 _COLOURLESS = 3
 # Level ink that is this many line heights long is an underline, a table's rule or a cell's edge.
 _RULE = 2.5
+# Letters cover at least this share of a line's middle. If so much lies on the ground's other side, and this
+# many times as far from it as the supposed ink, that is the ink.
+_LETTERS, _OPPOSITE = 0.05, 1.5
+# The blackest letters cover less of a cutout than this.
+_PAPER = 0.7
 
 
 class Cutout(NamedTuple):
@@ -71,4 +76,14 @@ def _cut(pixels: Pixels, place: Line, across: float, down: float, method: int) -
         grey = cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY)
         if cv2.norm(colours, cv2.merge([grey] * 3), cv2.NORM_INF) <= _COLOURLESS:
             colours = grey
-    return Cutout(place, colours, ink_contrast(colours).clip(0, 1.2), across, down)
+    return Cutout(place, colours, _ink(colours).clip(0, 1.2), across, down)
+
+
+def _ink(colours: Pixels) -> Floats:
+    """A table's rules can make the margins darker than the letters, and the paper then passes for ink."""
+    ink = ink_contrast(colours)
+    middle = ink[len(ink) // 3 : len(ink) * 2 // 3]
+    if colours.ndim == 2 and (np.mean(middle < -_OPPOSITE) > _LETTERS or np.mean(ink > 0.5) > _PAPER):
+        letters, paper = np.quantile(middle, (_LETTERS, 0.75))
+        return np.asarray((paper - ink) / max(paper - letters, 0.1), np.float32)
+    return ink

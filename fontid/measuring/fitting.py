@@ -56,7 +56,7 @@ def fit_words(
     def at(height: Height) -> Fit | None:
         below = (height.baseline - len(view.ink) / 2) * view.down
         least = _EXPLAINED * len(places) / letters
-        return _fit_at(pixels, place, lettering, places, height.size, below, least, keep_size=bool(size))
+        return _fit_at(pixels, place, lettering, places, len(text), height.size, below, least, bool(size))
 
     height = fit_height(view, [shapes], size)
     fit = at(Height(size or height.size, height.baseline))
@@ -78,6 +78,7 @@ def _fit_at(
     place: Line,
     lettering: Lettering,
     places: list[Place],
+    length: int,
     size: float,
     below: float,
     least_quality: float,
@@ -88,7 +89,7 @@ def _fit_at(
         return None
     near, alphabet = close_look(pixels, place, size / EM).without_rules(), lettering.alphabet
     row = len(near.ink) / 2 + below / near.down
-    columns, quality = find_letters(near.ink, row, places, alphabet.size)
+    columns, quality = find_letters(near.ink, row, places, alphabet.size, length)
     if quality < least_quality:
         return None
 
@@ -97,8 +98,13 @@ def _fit_at(
     spacing = settled(spacing_of(places, middles), lettering)
     if spacing and spacing.letters < _HEAPED:
         return None
-    pen = float(np.median(middles - _set_places(places, spacing))) * scale * EM
+    # A missing letter's width is guessed, so those after it do not tell where the pen starts.
+    leading = sum(own.number - own.spaces == number for number, own in enumerate(places))
+    pen = float(np.median((middles - _set_places(places, spacing))[: leading or 1])) * scale * EM
     end = columns[-1] + places[-1].bitmap.coverage.shape[1] / 2 * EM / alphabet.size
+    if places[-1].number < length - 1:
+        # The face lacks the last letters, so the ink says where they end.
+        end = float(np.flatnonzero(near.ink[: round(row)].max(0, initial=0) > 0.5).max(initial=round(end)))
     return Fit(size * scale, spacing, near.on_page(np.array([pen, end]), np.array([row, row])), quality)
 
 

@@ -19,6 +19,8 @@ _MARGIN = 3
 _STRAY, _STRAY_AFTER_SPACE = 0.03, 0.004
 # In ems: a gap this far from the usual one is kerning or a misreading.
 _ODD_GAP = 0.06
+# In ems: the ink of a character at either end, where the face lacks it.
+_USUAL_WIDTH = 0.5
 
 
 class Place(NamedTuple):
@@ -52,10 +54,12 @@ def natural_places(alphabet: Alphabet, text: str) -> list[Place]:
     ]
 
 
-def find_letters(ink: Floats, baseline: float, places: list[Place], em: int) -> tuple[Floats, float]:
+def find_letters(
+    ink: Floats, baseline: float, places: list[Place], em: int, length: int
+) -> tuple[Floats, float]:
     """Return each letter's middle as a column of `ink`, and the share of the ink that they explain.
 
-    `ink` has `EM` pixels to the em, and the letters have `em`.
+    `ink` has `EM` pixels to the em, and the letters have `em`. The text has `length` characters.
     """
     soft = np.pad(cv2.GaussianBlur(ink, (0, 0), _BLUR), ((2 * EM, 2 * EM), (EM, EM)))
     found = {id(own.bitmap): own.bitmap for own in places}
@@ -67,7 +71,8 @@ def find_letters(ink: Floats, baseline: float, places: list[Place], em: int) -> 
     natural = (last.middle - first.middle) * EM + sum(
         own.bitmap.coverage.shape[1] for own in (first, last)
     ) / 2 * EM / em
-    extra = (np.ptp(inked) - natural) / max(last.number - first.number, 1) if len(inked) else 0
+    natural += (first.number + length - 1 - last.number) * _USUAL_WIDTH * EM
+    extra = (np.ptp(inked) - natural) / max(length - 1, 1) if len(inked) else 0
 
     columns = np.arange(soft.shape[1])
     totals, steps = [gains[id(first.bitmap)][0]], []
