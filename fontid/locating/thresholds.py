@@ -103,7 +103,7 @@ HOPELESS, LONE_LETTER, LIKELY, PLAIN, BEYOND_DOUBT = 0.02, 0.3, 0.5, 0.95, 0.996
 SURE = 0.96
 # Its certainty, a line's aspect, and the network's probability that are enough together. The first lets the
 # strangest fonts through, and the last the scripts that the detector hesitates over.
-AGREEMENTS = ((SURE, WORDS_ASPECT, LIKELY), (SURE, 1.8, 0.98), (0.8, WORDS_ASPECT, 0.999))
+AGREEMENTS = ((0.99, 3, LIKELY), (SURE, 1.8, 0.98), (0.8, WORDS_ASPECT, 0.999))
 # A row of marks says less than the detector does.
 ROW_AGREEMENT = (0, WORDS_ASPECT, BEYOND_DOUBT)
 # Beside larger text, a line this low must look like that text, or be legible. So must a row with this share
