@@ -27,7 +27,7 @@ from fontid.training.confidence import clues_of, fit_known
 # Towards the terms that were fitted on drawn text, which every fit starts from.
 DRAWN = {"bias": 5.47, "closeness": 16.357, "lead": 7.119, "reach": -7.191, "agreement": 0.685}
 DRAWN |= {"brevity": 1.22, "likeness": 3.083, "margin": 3.914, "crowd": -24.075, "probability": -0.707}
-RIDGE = 0.05
+RIDGE = 0.02
 
 
 class Answer(NamedTuple):

@@ -56,7 +56,7 @@ def catalogue_clues(
         # A class that has near neighbours leans away from them, and its own letters never come very close.
         "reach": _reach(catalogue, int(design[scores[design].argmax()])),
         "agreement": agreement,
-        # Small print is far from every font's letters, known or not.
+        # Small print hides what tells a font from its relatives.
         "enlargement": evidence.enlargement / evidence.windows,
         "brevity": 1 / evidence.windows,
         # Damage puts known fonts far from their references too, but then it puts them far from every font's.

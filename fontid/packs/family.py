@@ -35,6 +35,8 @@ class Family(NamedTuple):
     url: str | None = None
     maker: str | None = None
     commercial: bool = False
+    # Whether its letters are striped, dotted or distressed, for which its prior has been lowered.
+    has_finish: bool = False
     # How often people meet it.
     log_prior: float = 0.0
 

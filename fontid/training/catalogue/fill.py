@@ -18,9 +18,11 @@ from fontid.packs.pack import PACK_SUFFIX, Entry, Pack
 from fontid.packs.shelf import CLASSES, FAMILIES, Shelf, write_volumes
 from fontid.storage import replacing
 from fontid.training.catalogue.drafts import Faces, drafts
+from fontid.training.catalogue.finishes import with_finish_lowered
 from fontid.training.catalogue.listings import Key, listed_faces, rows_by_family
 from fontid.training.drawn.subjects import SAMPLES, PicturedFace, read_contents
 from fontid.training.textfiles import whole_number
+from fontid.typefaces.alphabet import Alphabet
 from fontid.typefaces.faces import Face
 from fontid.typefaces.names import plain_name
 from fontid.typefaces.relations import category_of
@@ -31,6 +33,8 @@ from fontid.typefaces.scripts import SCRIPTS
 _BY_FAME, _ONE_DOCUMENT, _DOCUMENTS_POWER = (-11.7, -10.8, -9.9, -9.0, -8.2, -7.3), -9.0, 0.8
 # A family without a category takes the commonest among this many of the nearest trained ones.
 _NEIGHBOURS = 9
+# Strokes within this share of each other are one weight. They are measured at this size.
+_SAME_STROKE, _STROKE_SIZE = 0.08, 96
 
 Table = dict[Key, dict[str, str]]
 
@@ -58,7 +62,9 @@ def fill(folder: Path, fonts: Path, more: Sequence[Path]) -> int:
     packed = [Pack.of(classes, manifest.id)]
     others = with_predicted_rows(entries[len(trained) :], packed, packed, BUILT_IN_LENGTH)
     others = list(_categorised(others, classes))
-    classes, others = ([_as_clone(entry, clones) for entry in own] for own in (classes, others))
+    classes, others = (
+        [with_finish_lowered(_as_clone(entry, clones)) for entry in own] for own in (classes, others)
+    )
     others += _originals(classes + others, details)
 
     with replacing(folder) as draft:
@@ -96,11 +102,30 @@ def _trained_faces(
         further = {key: listed.pop(key, []) for key in keys}[lead]
         # A free font that has a commercial one's name is not that font.
         further = [face for face in further if isinstance(face, PicturedFace) or not family.commercial]
-        faces.append(_merged(corpus[lead] + further))
+        faces.append(_merged(corpus[lead] + _new_weights(further, corpus[lead])))
         families[number] = family._replace(
             styles=tuple(sorted({*family.styles, *(f.style for f in faces[-1])}))
         )
     return families, faces
+
+
+def _new_weights(further: Faces, known: Faces) -> list[Face | PicturedFace]:
+    """Another edition may give a drawing another weight: one's Bebas Neue Bold is the other's Regular."""
+
+    def stroke(face: Face) -> float:
+        return Alphabet.of(face.open(), _STROKE_SIZE, kerned=False).stroke
+
+    strokes = {
+        face.weight: stroke(face) for face in known if further and isinstance(face, Face) and not face.italic
+    }
+
+    def is_new(face: Face | PicturedFace) -> bool:
+        if not isinstance(face, Face) or face.weight in strokes:
+            return True
+        own = stroke(face)
+        return not any(abs(own - theirs) < _SAME_STROKE * theirs for theirs in strokes.values())
+
+    return list(filter(is_new, further))
 
 
 def _merged(faces: Faces) -> Faces:
