@@ -101,7 +101,7 @@ def test_a_commercial_font_has_its_maker_and_free_alternatives_everywhere(identi
     assert len(best.free_alternatives) == 3 and best.free_alternatives[0] == "Gelasio"
     for options in ([], [path], ["--format", "csv"], ["--rows", "page"], ["--report", tmp_path / "a.html"]):
         assert "Gelasio" in cli("identify", path, *options).out
-    assert "Free: Gelasio" in (tmp_path / "a.html").read_text()
+    assert ">Gelasio</bdi></a>" in (tmp_path / "a.html").read_text()
 
 
 def test_twins_and_clones_are_one_match(identifier):
@@ -199,3 +199,16 @@ def test_a_family_in_two_scripts_has_as_many_matches_as_are_asked_for(identifier
     write(image, PROSE[0], SANS, 40, (30, 130))
     [font] = identifier.identify(image, top=30)[0].fonts
     assert len({match.family for match in font.matches}) == 30
+
+
+def test_a_face_with_a_finish_is_unlikely_but_is_named_where_the_letters_have_it(identifier):
+    catalogue = identifier.engine.catalogue
+    sketch, plain = (catalogue.candidates[catalogue.named(name)[0]] for name in ("Cabin Sketch", "Sancreek"))
+    assert sketch.has_finish and sketch.log_prior < plain.log_prior - 1
+    image = pictured(identifier, "Cabin Sketch", PROSE[0], weight=700)
+    assert identifier.identify(image)[0].fonts[0].matches[0].family == "Cabin Sketch"
+
+
+def test_one_drawing_is_not_listed_under_two_weights(identifier):
+    catalogue = identifier.engine.catalogue
+    assert (700, False) not in catalogue.candidates[catalogue.named("Bebas Neue")[0]].styles
