@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import string
 import sys
@@ -10,6 +11,10 @@ from playwright.sync_api import sync_playwright
 
 import fontid
 from fontid.cli.app import main
+
+# The tests run side by side, and threads that wait for a busy core spin.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @dataclass

@@ -44,7 +44,7 @@ def test_three_fonts_train_to_a_model_that_tells_them_apart(cli, font_folder, ho
     (font_folder / "families.csv").write_text(
         "Family;Licence;URL\r\nRoboto;Libérée;https://example.org\r\n", "utf-16"
     )
-    outcome = cli("train", font_folder, "--epochs", 3, "--device", "cpu")
+    outcome = cli("train", font_folder, "--epochs", 3, "--device", "cpu", "--backbone", "tiny")
     assert outcome.code == 0
     assert "Skipped" in outcome.err and "fontid models use three" in outcome.out
     assert {path.name for path in (home / "runs/three").iterdir()} >= {"metrics.csv", "curves.png"}

@@ -56,7 +56,7 @@ def adobe(tmp_path):
 
 
 def test_adobe_vfr_reports_synthetic_and_real_apart(cli, adobe):
-    assert cli("train", adobe, "--epochs", 8).code == 0
+    assert cli("train", adobe, "--epochs", 8, "--backbone", "tiny").code == 0
     result = json.loads(cli("evaluate", adobe, "--model", "vfr", "--format", "json").out)
     assert (result["synthetic"]["images"], result["real"]["images"]) == (4, 60)
     assert result["real"]["top1"] > 70
