@@ -112,6 +112,17 @@ def test_a_slope_that_the_line_s_box_lacks_is_found():
     assert np.degrees(np.arctan2(down, across)) == pytest.approx(2, abs=0.3)
 
 
+def test_ink_settles_no_weight_in_a_scan_where_it_has_spread(identifier, monkeypatch):
+    fitted = []
+    monkeypatch.setattr("fontid.measuring.weight.fit_words", lambda *arguments: fitted.append(arguments))
+    drawn = identifier.specimen(fontid.Match("Poppins", 600, False, 1), "Harbour lights")
+    level = ImageOps.expand(drawn, 40, 255)
+    identifier.identify(level.rotate(1.5, Image.Resampling.BICUBIC, fillcolor=255))
+    assert not fitted
+    identifier.identify(level)
+    assert fitted
+
+
 def test_close_weights_are_told_apart_without_measuring(identifier):
     """The network alone takes each for the next heavier one."""
     for weight in (600, 800):

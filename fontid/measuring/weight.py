@@ -27,6 +27,8 @@ _Face: TypeAlias = tuple[int, Style]
 
 # A weight is a rival if the network's log likelihood for it is within this of the best one's.
 _DOUBT = 1.6
+# Text that slopes more was scanned or photographed, and its ink has spread by a weight or so.
+_LEVEL = 0.003
 # How much that log likelihood counts, and the log of the ink that a weight's letters leave unexplained.
 _NETWORK_TRUST, _SHAPE_TRUST = 2, 6
 # Unless some weight explains this much of the ink, the text is too blurred or bent to tell.
@@ -45,10 +47,12 @@ def with_settled_weight(
     best = text.matches[0]
     if text.script != LATIN or best.commercial or not (rivals := _rivals(letters, text)):
         return text
-    if not (words := read(text) if read else text.sample):
-        return text
     line, start, end = sample_span(text)
     place = along_letters(pixels, line.place.stretch(start, end))
+    if abs(place.direction[1]) > _LEVEL:
+        return text
+    if not (words := read(text) if read else text.sample):
+        return text
     faces = {own: letters.lettering(*own) for own in rivals}
     fits = {own: fit for own, face in faces.items() if (fit := fit_words(pixels, place, face, words))}
     first = max(rivals, key=rivals.__getitem__)
