@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import string
 import sys
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from fontid.cli.app import main
 # The tests run side by side, and threads that wait for a busy core spin.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# A shell's background job starts with Ctrl-C ignored, and several tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass
