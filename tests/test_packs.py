@@ -9,6 +9,7 @@ import pytest
 from drawing import HAND, PROSE, SANS, SANS_BOLD, SERIF, UNKNOWN, line
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pdfs import pdf, text
 from PIL import ImageOps
 
 import fontid
@@ -126,6 +127,15 @@ def test_only_limits_the_matches_and_keeps_their_confidence_honest(cli, identifi
     for font, family in ((UNKNOWN, "Intuitive"), (HAND, "Amatic SC")):
         best = matches(font, only="mine")[0]
         assert (best.family, best.added) == (family, True) and best.confidence > 0.5
+
+
+def test_only_limits_the_fonts_that_a_pdf_names(identifier):
+    def font(name):
+        [page] = identifier.identify(pdf(text(PROSE[0], "F1"), [name]), only="free")
+        return page.fonts[0].matches[0].family, page.fonts[0].matches[0].weight, page.fonts[0].status
+
+    assert font("Helvetica-Bold") == ("Nimbus Sans", 700, "ok")
+    assert font("Georgia")[0] != "Georgia" and font("Georgia")[2] == "look-alikes"
 
 
 def test_a_huge_library_of_near_copies_changes_no_ordinary_answer(identifier, tmp_path):

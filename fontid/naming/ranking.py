@@ -16,6 +16,7 @@ from fontid.naming.evidence import Evidence
 from fontid.naming.similar import free_alternatives
 from fontid.options import Only
 from fontid.results import Match, Source, style_name
+from fontid.typefaces.faces import style_distance
 from fontid.typefaces.relations import stands_in_for
 
 # A design seldom has more members than this, so this many times the wanted matches are enough to sort.
@@ -156,7 +157,7 @@ class Ranker:
 
 
 def _nearest_style(styles: tuple[Style, ...], wanted: Style) -> Style | None:
-    return min(styles, key=lambda own: (own[1] != wanted[1], abs(own[0] - wanted[0])), default=None)
+    return min(styles, key=lambda own: style_distance(own, wanted), default=None)
 
 
 def match_for(
