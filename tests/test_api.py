@@ -113,12 +113,13 @@ def test_wrong_arguments_raise_our_error(options):
         fontid.identify(**{"source": line()} | options)
 
 
-@pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG"])
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG", "WEBP"])
 def test_pillow_s_guard_is_neither_changed_nor_in_the_way(families, monkeypatch, kind):
     line().save(file := io.BytesIO(), kind)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
     assert families(file.getvalue()) == ["Roboto"]
-    assert Image.MAX_IMAGE_PIXELS == 1000
+    with pytest.raises(Image.DecompressionBombError):
+        Image.open(file)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")

@@ -1,9 +1,8 @@
-"""Image files, through Pillow. None of Pillow's settings is changed, since a host program shares them."""
+"""Image files, through Pillow."""
 
 import contextlib
 import itertools
 import math
-import struct
 import threading
 from collections.abc import Iterator
 from functools import partial
@@ -16,10 +15,9 @@ from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
 from fontid.decoding.pixels import readable, reduced
 from fontid.decoding.raster import WORKING_PIXELS, Decoder, Raster
+from fontid.decoding.size_limit import check_size, own_limit
 from fontid.errors import InputError, cause
 
-# An A3 page at 1200 dpi has 278 million.
-PIXEL_LIMIT = 320_000_000
 _JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".j2k", ".jpf", ".jpx")
 _OTHER_SUFFIXES = (".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif", ".psd")
 IMAGE_SUFFIXES = frozenset((*_JPEG_SUFFIXES, *_OTHER_SUFFIXES, ".pbm", ".pgm", ".ppm"))
@@ -43,19 +41,13 @@ _SIDEWAYS = (5, 6, 7, 8)
 _THUMBNAIL_OR_MASK = 0b101
 
 
+@own_limit()
 def open_image(file: IO[bytes]) -> Image.Image | None:
-    """Open a file by its content.
-
-    `Image.open` would apply Pillow's size limit, which is below a large scan.
-    """
+    """Open a file by its content."""
+    with contextlib.suppress(UnidentifiedImageError):
+        return Image.open(file, formats=_FORMATS)
+    file.seek(0)
     start = file.read(16)
-    for load_plugins in (Image.preinit, Image.init):
-        load_plugins()
-        for factory, accepts in (Image.OPEN[name] for name in _FORMATS if name in Image.OPEN):
-            if accepts and accepts(start) is True:
-                file.seek(0)
-                with contextlib.suppress(SyntaxError, IndexError, TypeError, struct.error):
-                    return factory(file, "")
     file.seek(0)
     if start.startswith(b"8BPS"):
         raise InputError(
@@ -73,7 +65,7 @@ def image_pages(image: Image.Image) -> Iterator[Decoder]:
     lock = threading.Lock()
 
     def decode(frame: int, _: bool) -> Raster:
-        with lock:
+        with lock, own_limit():
             image.seek(frame)
             return raster_from_image(image, own=True)
 
@@ -82,7 +74,7 @@ def image_pages(image: Image.Image) -> Iterator[Decoder]:
         return
     pages = 0
     for frame in itertools.count():
-        with lock:
+        with lock, own_limit():
             try:
                 image.seek(frame)
             except EOFError:
@@ -110,29 +102,21 @@ def decode_image(file: Path | IO[bytes]) -> Image.Image:
         raise as_input_error(error) from error
 
 
+@own_limit()
 def raster_from_image(image: Image.Image, own: bool = False) -> Raster:
     """Decode an opened image's current frame. If it is our `own`, decoding may change it, to save memory."""
     width, height = image.size
     if not width * height:
         raise InputError("the image has no pixels", "empty")
-    if width * height > PIXEL_LIMIT:
-        raise InputError(
-            f"{width} × {height} pixels is over the limit of {PIXEL_LIMIT // 10**6} megapixels", "too-large"
-        )
+    check_size(width, height)
     dpi, stretch = _resolution(image)
     needless = int(dpi / _ENOUGH_DPI + 0.05) if width * height >= _SCAN_PIXELS else 1
     needed = math.ceil(math.sqrt(width * height / WORKING_PIXELS))
     factor = max(min(needless, 2), needed)
 
     if isinstance(image, TiffImagePlugin.TiffImageFile):
-        # Pillow turns a TIFF as it loads, and checks its own size limit unless the memory is there already.
+        # Pillow turns a TIFF as it loads.
         stretch = 1 / stretch if _orientation(image) in _SIDEWAYS else stretch
-        # A frame that is loaded already has no tiles left to fill new memory.
-        if own and image.tile:
-            tags = image.tag_v2
-            image.im = Image.new(
-                image.mode, (tags[ExifTags.Base.ImageWidth], tags[ExifTags.Base.ImageLength]), None
-            ).im
     elif own and factor > 1:
         image.draft(None, (width // factor, height // factor))
     image.load()
