@@ -53,6 +53,20 @@ class Normalise(nn.Module):
         return images / ((images * images).mean((2, 3), keepdim=True) + 1e-4).sqrt()
 
 
+class Unshuffle(nn.Module):
+    """`nn.PixelUnshuffle` for one channel. It moves whole rows of a patch, which is many times quicker."""
+
+    def __init__(self, side: int) -> None:
+        super().__init__()
+        self.side = side
+
+    def forward(self, images: Tensor) -> Tensor:
+        side = self.side
+        rows, columns = images.shape[2] // side, images.shape[3] // side
+        patches = images.reshape(-1, side, columns, side).transpose(1, 2)
+        return patches.reshape(-1, rows, columns, side * side).permute(0, 3, 1, 2)
+
+
 class HENet(nn.Module):
     def __init__(self, architecture: Architecture, spec: InputSpec, classes: int) -> None:
         super().__init__()
@@ -120,7 +134,7 @@ def _backbone(architecture: Architecture) -> tuple[nn.Sequential, int]:
     width, patch = architecture.widths[0], architecture.patch
     if patch:
         layers = [
-            nn.PixelUnshuffle(patch),
+            Unshuffle(patch),
             *_convolution(patch**2, width, 3),
             nn.ReLU(inplace=True),
         ]
