@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, NamedTuple
 from fontid.cores import core_count
 from fontid.errors import ModelError, UsageError
 from fontid.library.cached import added_pack
+from fontid.locating.detector import Detector
+from fontid.locating.recogniser import Recogniser
 from fontid.model import store
 from fontid.model.manifest import Manifest
 from fontid.model.network import Network
 from fontid.naming.catalogue import Catalogue
-from fontid.naming.ranking import Ranker
+from fontid.networks import Networks
 from fontid.options import Only
 from fontid.packs.pack import Pack
 from fontid.packs.shelf import Shelf
-from fontid.pipeline import Pipeline
-from fontid.reader import PixelReader
 
 if TYPE_CHECKING:
+    from fontid.naming.ranking import Ranker
+    from fontid.pipeline import Pipeline
     from fontid.showcase import Showcase
 
 # More threads than this do not speed up one page.
@@ -33,7 +35,8 @@ class Engine:
             raise UsageError(f"model must be a name or a path, not {type(model).__name__}")
         self._folder = store.locate(model)
         self._manifest = Manifest.read(self._folder)
-        self._pipelines: dict[tuple[int, Only | None], Pipeline] = {}
+        self._networks: dict[int, Networks] = {}
+        self._pipelines: dict[tuple[int | None, Only | None], Pipeline] = {}
         self.shelf = Shelf.open(self._folder, self._manifest)
         # A page to each core gets more done than all cores on each page, so this one has one thread.
         self.network = Network(self._folder, self._manifest)
@@ -51,17 +54,30 @@ class Engine:
 
         return Showcase(self.catalogue)
 
-    def ranker(self, only: Only | None = None) -> Ranker:
+    def ranker(self, only: Only | None = None) -> "Ranker":
+        from fontid.naming.ranking import Ranker
+
         return Ranker(self.catalogue, self._manifest.calibration, only)
 
-    def pipeline(self, threads: int | None = None, only: Only | None = None) -> Pipeline:
+    def networks(self, threads: int | None = None) -> Networks:
+        """With `threads` None, they take the machine."""
         threads = threads or min(core_count(), _THREADS_FOR_ONE_PAGE)
-        if (threads, only) not in self._pipelines:
-            folder, manifest, classes = self._judging_model
+        if threads not in self._networks:
+            folder, manifest, _ = self._judging_model
             small = Network(folder, manifest, "judging", threads)
             large = self.network if threads == 1 else Network(self._folder, self._manifest, threads=threads)
-            reader = PixelReader(small, classes, large, self.ranker(only), threads)
-            self._pipelines[threads, only] = Pipeline(reader, self.ranker(only))
+            self._networks[threads] = Networks(Detector(threads), small, large, Recogniser(threads))
+        return self._networks[threads]
+
+    def pipeline(self, threads: int | None = None, only: Only | None = None) -> "Pipeline":
+        # This code loads while the networks open.
+        from fontid.pipeline import Pipeline
+        from fontid.reader import PixelReader
+
+        if (threads, only) not in self._pipelines:
+            ranker = self.ranker(only)
+            reader = PixelReader(self.networks(threads), self._judging_model[2], ranker)
+            self._pipelines[threads, only] = Pipeline(reader, ranker)
         return self._pipelines[threads, only]
 
     def portable(self) -> "PortableEngine":

@@ -3,37 +3,20 @@
 from fontid.arrays import Pixels
 from fontid.locating.judge import Judge
 from fontid.locating.locator import Locator
-from fontid.model.glyphs import STRIP_FILL, STRIP_ROWS
-from fontid.model.network import Network
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.namer import NamedText, Namer
 from fontid.naming.ranking import Ranker
 from fontid.naming.samples import read_sample
+from fontid.networks import Networks
 from fontid.options import Options
 
 
 class PixelReader:
-    """Safe to use from several threads at once. Each network opens when it is first needed."""
+    """Safe to use from several threads at once."""
 
-    def __init__(
-        self, small: Network, small_catalogue: Catalogue, large: Network, ranker: Ranker, threads: int
-    ) -> None:
-        spec = large.input
-        fine = (
-            None
-            if spec == small.input
-            else (STRIP_ROWS, STRIP_FILL)
-            if spec.unit == "glyph"
-            else (spec.height, spec.fill)
-        )
-        self.locator = Locator(Judge(small, fine), threads)
-        self.namer = Namer(small, small_catalogue, large, ranker)
-        self._networks = small, large
-
-    def open(self) -> None:
-        """Open every network now, so that the first page does not wait for them."""
-        for owner in (*self._networks, self.locator.recogniser, self.locator.detector):
-            owner.session()
+    def __init__(self, networks: Networks, small_catalogue: Catalogue, ranker: Ranker) -> None:
+        self.locator = Locator(Judge(networks.small), networks.detector, networks.recogniser)
+        self.namer = Namer(networks.small, small_catalogue, networks.large, ranker)
 
     def read(
         self, pixels: Pixels, options: Options, warnings: list[str], persist: bool = True

@@ -1,12 +1,13 @@
 """The record between the two halves: `locating` makes it, and `naming` needs nothing else of the page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels, softmax, unit_length
+from fontid.arrays import Floats, Pixels, quantile, softmax, unit_length
 from fontid.geometry import Line
 from fontid.model.network import Readings
 from fontid.model.traits import CONTENT_COLUMNS, Content
@@ -24,13 +25,13 @@ class TextLine:
     place: Line
     # The line cut out level, as dark ink on a light ground.
     strip: Pixels
-    # The windows that cover the strip, and the small network's reading of each.
+    # Windows along the strip, which may have gaps between them, and the small network's reading of each.
     windows: Windows
     readings: Readings
     # The same text made plain in other ways, such as lifted off a picture.
     alternatives: tuple["TextLine", ...] = ()
-    # Contrast at the size that the naming network needs, where that is not the strip's.
-    fine_strip: Floats | None = None
+    # Gives its contrast with other rows and another fill, for a network that reads another size.
+    recut: Callable[[int, float], Floats] | None = None
 
     def shows(self, kind: Content) -> float:
         return float(self._content[kind])
@@ -59,7 +60,7 @@ class TextLine:
         if not len(inked):
             return [(-1.0, 1.0)]
         gaps = np.diff(inked) - 1
-        usual = np.quantile(gaps[gaps > 0], 0.35) if np.count_nonzero(gaps) > 5 else 0
+        usual = quantile(gaps[gaps > 0], 0.35) if np.count_nonzero(gaps) > 5 else 0
         breaks = np.flatnonzero(gaps > min(max(_WORD_GAP * rows, _GAP_RATIO * usual), rows))
         spans = np.stack(
             [inked[[0, *breaks + 1]] - _WORD_ROOM * rows, inked[[*breaks, -1]] + 1 + _WORD_ROOM * rows], 1

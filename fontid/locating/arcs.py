@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
+from fontid.arrays import Floats, Pixels, quantile
 from fontid.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.marks import Marks
@@ -63,7 +63,7 @@ def _letters(pixels: Pixels) -> tuple[Floats, Floats]:
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     # Halfway across the strongest edges, so that letters which nearly touch stay apart.
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    middle = grey[steps >= np.quantile(steps[::3, ::3], 0.99)].mean()
+    middle = grey[steps >= quantile(steps[::3, ::3], 0.99)].mean()
     outlines, _ = cv2.findContours((grey > middle).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     circles = list(map(cv2.minEnclosingCircle, outlines))
     circles = [circle for circle in circles if thresholds.SMALLEST_MARK < circle[1] < max(pixels.shape) / 8]

@@ -9,15 +9,17 @@ from fontid.arrays import Integers, Pixels
 def components(mask: Pixels) -> tuple[Integers, Integers]:
     """Return the labels, and each component's left, top, width, height and area, from label 1 on.
 
-    OpenCV's own statistics visit the ground's pixels too, which takes several times as long.
+    OpenCV's own statistics visit every pixel, and these only the ends of each run of ink.
     """
     count, labels = cv2.connectedComponents(mask)
-    if count == 1:
-        return labels, np.zeros((0, 5), np.int64)
-    x, y = np.asarray(cv2.findNonZero(mask), np.int32).reshape(-1, 2).T
-    owners: Integers = labels[y, x] - 1
-    starts, ends = np.full((2, count - 1), 2**30, np.int32), np.zeros((2, count - 1), np.int32)
-    for axis, places in enumerate((x, y)):
-        np.minimum.at(starts[axis], owners, places)
-        np.maximum.at(ends[axis], owners, places)
-    return labels, np.vstack([starts, ends - starts + 1, np.bincount(owners)]).T
+    bordered = cv2.copyMakeBorder(mask, 0, 0, 0, 1, cv2.BORDER_CONSTANT).ravel()
+    changes = np.flatnonzero(bordered[1:] != bordered[:-1]) + 1
+    starts, ends = (np.append(0, changes) if bordered[0] else changes).reshape(-1, 2).T
+    rows, lefts = np.divmod(starts, mask.shape[1] + 1)
+    owners, lengths = labels[rows, lefts].astype(np.int64) - 1, ends - starts
+    # Negated, so that a maximum finds the left and the top too.
+    reaches = np.full((4, count - 1), -(2**30))
+    for reach, places in zip(reaches, (-lefts, -rows, lefts + lengths, rows + 1)):
+        np.maximum.at(reach, owners, places)
+    areas = np.bincount(owners, lengths).astype(np.int64)
+    return labels, np.vstack([-reaches[:2], reaches[:2] + reaches[2:], areas]).T

@@ -2,11 +2,12 @@
 
 import heapq
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
 
-from fontid.arrays import Pixels
+from fontid.arrays import Floats, Pixels
 from fontid.geometry import Line, upright_line
 from fontid.locating import thresholds
 from fontid.locating.ink import ink_contrast
@@ -24,9 +25,8 @@ _LEVEL, _TILTS = 0.9, (0.1, 0.5)
 
 
 class Judge:
-    def __init__(self, network: Network, fine: tuple[int, float] | None) -> None:
-        """`fine` is the rows and fill of a second strip, for a naming network that reads another size."""
-        self._network, self._fine = network, fine
+    def __init__(self, network: Network) -> None:
+        self._network = network
 
     def examine(self, pixels: Pixels, lines: list[Line]) -> list[TextLine]:
         """Return each line fitted to its letters, the right way up, and read."""
@@ -44,10 +44,12 @@ class Judge:
 
     def strip(self, pixels: Pixels, line: Line) -> Pixels:
         spec = self._network.input
-        return shown(ink_contrast(cut(pixels, line, spec.height, spec.fill)), spec)
+        return shown(_contrast(pixels, line, spec.height, spec.fill), spec)
 
     def read_strips(self, strips: list[Pixels], places: list[Line]) -> list[TextLine]:
-        covers = [cover(strip, self._network.input.width) for strip in strips]
+        covers = [
+            cover(strip, self._network.input.width, _density(own)) for strip, own in zip(strips, places)
+        ]
         readings = self._network.read_each([windows.pixels for windows in covers])
         return list(map(TextLine, places, strips, covers, readings))
 
@@ -62,10 +64,17 @@ class Judge:
     def _read(self, cutout: Cutout, places: list[Line]) -> list[TextLine]:
         within = list(map(cutout.enter, places))
         lines = self.read_strips([self.strip(cutout.pixels, line) for line in within], places)
-        if not self._fine:
-            return lines
-        fine = (ink_contrast(cut(cutout.pixels, line, *self._fine)) for line in within)
-        return [replace(line, fine_strip=strip.astype(np.float16)) for line, strip in zip(lines, fine)]
+        return [
+            replace(line, recut=partial(_contrast, cutout.pixels, own)) for line, own in zip(lines, within)
+        ]
+
+
+def _density(line: Line) -> float:
+    return thresholds.LONG_ROW_DENSITY if line.is_row and line.aspect > thresholds.LONG_ROW else 1
+
+
+def _contrast(pixels: Pixels, line: Line, rows: int, fill: float) -> Floats:
+    return ink_contrast(cut(pixels, line, rows, fill))
 
 
 def _turned_over(cutout: Cutout, line: TextLine) -> Line | None:

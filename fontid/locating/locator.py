@@ -23,8 +23,8 @@ from fontid.textline import TextLine
 
 
 class Locator:
-    def __init__(self, judge: Judge, threads: int) -> None:
-        self._judge, self.detector, self.recogniser = judge, Detector(threads), Recogniser(threads)
+    def __init__(self, judge: Judge, detector: Detector, recogniser: Recogniser) -> None:
+        self._judge, self.detector, self.recogniser = judge, detector, recogniser
 
     def locate(
         self, pixels: Pixels, warnings: list[str], persist: bool, may_turn: bool = True

@@ -22,18 +22,13 @@ class Marks(NamedTuple):
     # Whether each stands clear of texture, above or below it and to its sides.
     quiet_rows: Integers
     quiet_columns: Integers
-    # Whether each one's edges are sharp. A blurred letter comes apart into several marks.
-    crisp: Integers
 
     def quarter_turned(self, width: int) -> "Marks":
         """The marks when their image, which is `width` wide, is turned anticlockwise."""
         # Outlines reach one pixel further right and down than the ink does, and must again once turned.
         left, top, right, bottom = (self.boxes - np.array([1, 0, 1, 0])).T
         return Marks(
-            np.stack([top, width - right, bottom, width - left], 1),
-            self.quiet_columns,
-            self.quiet_rows,
-            self.crisp,
+            np.stack([top, width - right, bottom, width - left], 1), self.quiet_columns, self.quiet_rows
         )
 
 
@@ -60,13 +55,7 @@ def _marks_in(pixels: Pixels) -> Marks:
     stats = stats[stats[:, 2:4].max(1) >= thresholds.SMALLEST_MARK]
     boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
     sums = cv2.integral(edges)
-    faint = cv2.integral(cv2.threshold(steps, thresholds.EDGE // 2, 1, cv2.THRESH_BINARY)[1])
-    crisp = _count(faint, *boxes.T) < thresholds.BLURRED * _count(sums, *boxes.T)
-    return Marks(boxes, _quiet(sums, boxes), _quiet(sums.T, boxes[:, [1, 0, 3, 2]]), crisp)
-
-
-def _count(sums: Integers, left: Integers, top: Integers, right: Integers, bottom: Integers) -> Integers:
-    return np.asarray(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
+    return Marks(boxes, _quiet(sums, boxes), _quiet(sums.T, boxes[:, [1, 0, 3, 2]]))
 
 
 def _erase_rules(edges: Pixels, labels: Integers, stats: Integers) -> bool:
@@ -92,7 +81,8 @@ def _quiet(sums: Integers, boxes: Integers) -> Integers:
 
     def density(first: Integers, last: Integers) -> Integers:
         first, last = first.clip(0, len(sums) - 1), last.clip(0, len(sums) - 1)
-        return np.asarray(_count(sums, left, first, right, last) / (reach * (right - left)))
+        count = sums[last, right] - sums[first, right] - sums[last, left] + sums[first, left]
+        return np.asarray(count / (reach * (right - left)))
 
     return np.asarray(
         np.minimum(density(top - reach, top), density(bottom, bottom + reach)) < thresholds.QUIET

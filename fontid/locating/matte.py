@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
+from fontid.arrays import Floats, Pixels, quantile
 from fontid.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.ink import median_colour
@@ -54,7 +54,7 @@ def lift_ink(pixels: Pixels, line: Line, in_any_case: bool) -> Cutout | None:
     ground = _colours_at(colours, line, 1, (np.sign(spread) * 0.4 + 0.12 * spread)[::2])
     letters = _colours_at(colours, line, 1 - 0.3 / max(line.aspect, 1), 0.22 * spread)
     plain = median_colour(ground)
-    is_busy = np.median(np.linalg.norm(ground - plain, axis=1)) > thresholds.PLAIN_GROUND
+    is_busy = quantile(np.linalg.norm(ground - plain, axis=1), 0.5) > thresholds.PLAIN_GROUND
     if is_busy:
         coverage = _nearness_to_ink(colours, _ink_colour(letters, ground), ground, line.height)
     else:
@@ -82,7 +82,7 @@ def _distance_from_ground(
     """Make letters of any colour equally dark, and tell whether they were of several."""
     inks = letters - ground
     strengths = np.linalg.norm(inks, axis=1)
-    strongest = max(float(np.quantile(strengths, 0.93)), thresholds.EDGE)
+    strongest = max(quantile(strengths, 0.93), thresholds.EDGE)
     faintest = max(0.15 * strongest, thresholds.EDGE)
     distance, size = _distances(colours, ground), (int(0.08 * height) * 2 + 1,) * 2
     nearby = cv2.blur(cv2.dilate(distance, np.ones(size, np.uint8)), size).clip(faintest, strongest)
@@ -129,7 +129,7 @@ def _nearness_to_ink(colours: Floats, ink: Floats, ground: Floats, height: float
     """How far each pixel has come towards the ink, from the most ink-like of the ground near it."""
     distance, beside = _distances(colours, ink), np.linalg.norm(ground - ink, axis=1)
     # What is as near as this is more of the same ink, such as the next line.
-    least = float(np.quantile([*beside[beside > 2 * thresholds.ONE_INK], 255], 0.03))
+    least = quantile(np.append(beside[beside > 2 * thresholds.ONE_INK], 255), 0.03)
     # Eroded, since the letters' soft edges are no part of the ground.
     bare = (cv2.erode(distance, np.ones((3, 3), np.uint8)) > 0.8 * least).astype(np.float32)
     size = (int(0.08 * height) * 2 + 1,) * 2

@@ -25,4 +25,7 @@ def ocr_input(pixels: Pixels, mean: ArrayLike = 127.5, deviation: ArrayLike = 12
     """A batch of one grey or RGB image, as standardised BGR planes."""
     planes = np.stack(cv2.split(pixels)[::-1] if pixels.ndim == 3 else [pixels] * 3)
     offset, unit = (np.asarray(value, np.float32).reshape(-1, 1, 1) for value in (mean, deviation))
-    return np.asarray((planes[None] - offset) / unit)
+    values = planes[None].astype(np.float32)
+    values -= offset
+    values /= unit
+    return values

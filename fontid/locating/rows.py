@@ -43,8 +43,7 @@ def _level_rows(marks: Marks) -> tuple[list[Line], bool]:
     )
     is_print = (
         np.count_nonzero(long) >= thresholds.FEWEST_LONG_ROWS
-        and sizes[in_words & marks.crisp].prod(1).sum()
-        > thresholds.PRINTED_SHARE * sizes[letters].prod(1).sum()
+        and sizes[in_words].prod(1).sum() > thresholds.PRINTED_SHARE * sizes[letters].prod(1).sum()
     )
     # In print, a short row such as a figure in a table counts if it is the size of some line.
     spans = rows.extents[:, 3] - rows.extents[:, 1]
@@ -58,7 +57,7 @@ class _Rows(NamedTuple):
     extents: Floats
     skew: float
     aspects: Floats
-    # Whether each is one level line, crisp and clear of texture.
+    # Whether each is one level line, clear of texture.
     sound: Integers
     # Each mark's row, or -1.
     of_marks: Integers
@@ -67,7 +66,7 @@ class _Rows(NamedTuple):
     def link(cls, marks: Marks) -> "_Rows | None":
         heights = marks.boxes[:, 3] - marks.boxes[:, 1]
         chosen = (heights >= thresholds.SMALLEST_MARK) & (heights <= thresholds.TALLEST_ROW_MARK)
-        boxes, quiet = marks.boxes[chosen], (marks.quiet_rows & marks.crisp)[chosen]
+        boxes, quiet = marks.boxes[chosen], marks.quiet_rows[chosen]
         if len(boxes) < thresholds.FEWEST_LONG_ROWS:
             return None
         skew = _skew(boxes[quiet])

@@ -38,7 +38,7 @@ class Search:
         )
         self.is_blank, self._had_overview = min(width, height) < thresholds.SMALLEST_MARK, False
         marks = self._marks
-        self._clear_marks = marks.boxes[marks.quiet_rows | marks.quiet_columns & marks.crisp]
+        self._clear_marks = marks.boxes[marks.quiet_rows | marks.quiet_columns]
         self._rows, self._is_print = find_rows(marks, pixels.shape[1])
 
     def first_looks(self) -> Iterator[list[Line]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Integers, Pixels
+from fontid.arrays import Floats, Integers, Pixels, quantile
 from fontid.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.ink import ink_contrast, rim_colour
@@ -18,8 +18,8 @@ _BOX_ROWS, _ROWS = 32, 56
 _LONGEST_STRIP = 30_000
 # Under this aspect a line is one letter, whose own gaps are not those between lines.
 _LONE_LETTER = 1.1
-# Print whose channels differ by less than this is read as grey, at a third of the cost.
-_COLOURLESS = 12
+# Text whose hue varies less than this share of its brightness is read as grey, at a third of the cost.
+_COLOURLESS = 0.1
 
 
 def cut(pixels: Pixels, line: Line, rows: int, fill: float) -> Pixels:
@@ -36,12 +36,15 @@ def cut(pixels: Pixels, line: Line, rows: int, fill: float) -> Pixels:
 
     height, width = pixels.shape[:2]
     left, top = min(max(int(x.min()) - 2, 0), width - 1), min(max(int(y.min()) - 2, 0), height - 1)
-    patch = pixels[top : max(int(y.max()) + 3, top + 1), left : max(int(x.max()) + 3, left + 1)]
+    right, bottom = max(int(x.max()) + 3, left + 1), max(int(y.max()) + 3, top + 1)
+    patch = pixels[top:bottom, left:right]
     shrink = min(zoom if zoom < 0.8 else 1.0, _LONGEST_STRIP / max(patch.shape))
-    patch = resized(patch, shrink)
+    patch = resized(_grey_if_plain(patch), shrink)
     x, y = ((value - origin) * np.float32(shrink) - 0.5 for value, origin in ((x, left), (y, top)))
     # Past the image's edge lies more ground; repeating the edge would smear the letters of a tight crop.
-    return cv2.remap(patch, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_CONSTANT, rim_colour(patch))
+    if min(left, top) == 0 or right > width or bottom > height:
+        return cv2.remap(patch, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_CONSTANT, rim_colour(patch))
+    return cv2.remap(patch, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
 
 
 def _level_cut(pixels: Pixels, line: Line, rows: int, zoom: float) -> Pixels | None:
@@ -53,9 +56,7 @@ def _level_cut(pixels: Pixels, line: Line, rows: int, zoom: float) -> Pixels | N
     first, last = math.floor(top) - 1, math.ceil(2 * y - top) + 1
     if min(left, first) < 0 or right > pixels.shape[1] or last > len(pixels) or (right - left) * zoom < 1:
         return None
-    crop = pixels[first:last, left:right]
-    if crop.ndim == 3 and _is_grey(crop):
-        crop = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
+    crop = _grey_if_plain(pixels[first:last, left:right])
     scaled = cv2.resize(crop, None, None, zoom, zoom, cv2.INTER_CUBIC if zoom > 0.8 else cv2.INTER_AREA)
     return scaled[min(round((top - first) * zoom), len(scaled) - rows) :][:rows]
 
@@ -87,9 +88,12 @@ def _set_level(column: Pixels, fill: float) -> Pixels:
     return np.hstack(cells) if cells else column
 
 
-def _is_grey(pixels: Pixels) -> bool:
-    red, green, blue = cv2.split(pixels)
-    return max(cv2.norm(green, other, cv2.NORM_INF) for other in (red, blue)) < _COLOURLESS
+def _grey_if_plain(patch: Pixels) -> Pixels:
+    if patch.ndim == 2:
+        return patch
+    some_rows = patch[:: len(patch) // 8 + 1]
+    brightness, *hues = cv2.meanStdDev(cv2.cvtColor(some_rows, cv2.COLOR_RGB2YCrCb))[1].ravel().tolist()
+    return cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY) if max(hues) <= _COLOURLESS * brightness else patch
 
 
 def tighten(pixels: Pixels, line: Line) -> Line:
@@ -127,14 +131,14 @@ def _stroke_map(strip: Pixels) -> Floats:
         change * change if strip.ndim == 2 else cv2.transform(change * change, np.ones((1, 3), np.float32))
     )
     middle = energy[_ROWS // 2 - 6 : _ROWS // 2 + 6 : 2]
-    return np.asarray(np.minimum(energy / (np.quantile(middle, 0.92) + 1), 1), np.float32)
+    return np.asarray(np.minimum(energy / (quantile(middle, 0.92) + 1), 1), np.float32)
 
 
 def _band(profile: Floats, alone: bool) -> tuple[int, int]:
     """Return the rows from the tallest letters' tops to the descenders' ends."""
     middle, reach = _ROWS // 2, _BOX_ROWS // 5
     peak_row = middle - reach + int(profile[middle - reach : middle + reach].argmax())
-    peak, usual = profile[peak_row], np.quantile(profile, 0.3)
+    peak, usual = profile[peak_row], quantile(profile, 0.3)
 
     def extent(outwards: Floats) -> int:
         if alone:

@@ -18,8 +18,6 @@ SMALLEST_MARK = 5
 FRAME_LENGTH, FRAME_FILL, RULED = 200, 0.45, 0.15
 # No letter that touches a frame has a straight stroke this long.
 RULE_LENGTH = 45
-# A mark is blurred if it has this many times as many half edges as whole ones.
-BLURRED = 1.45
 # A mark stands clear of texture if the band above or below it has less than this share of edges.
 QUIET = 0.14
 
@@ -79,6 +77,8 @@ ARC_FILL = 0.6
 # Cutting a line out, and judging it by the small network's probabilities.
 # A line whose ends differ by less than this share of its height is cut level, which is many times quicker.
 NEARLY_LEVEL = 0.3
+# Body text seldom changes its font, so of a row of this aspect the network reads this share of the windows.
+LONG_ROW, LONG_ROW_DENSITY = 18, 1 / 3
 # A line is tried the other way up above the first, or above the second if it runs with the page.
 UPSIDE_DOWN, UPSIDE_DOWN_IF_LEVEL = 0.4, 0.8
 # Lines whose way up is in this much doubt may be mirrored, if flipping leaves this many times less.
@@ -88,7 +88,7 @@ COLUMN_PITCHES = (0.6, 1.5)
 
 # Lifting letters off their surroundings.
 # Lower lines have strokes too thin to show the ink's own colour. Only the tallest few are worth the time.
-SMALLEST_LIFTED, MOST_LIFTED = 24, 5
+SMALLEST_LIFTED, MOST_LIFTED = 24, 2
 # Distances between colours: how far those of a plain ground stray, and those of one ink.
 PLAIN_GROUND, ONE_INK = 9, 16
 # A line has several inks if this share of the pairs of its ink's pixels differ.
@@ -119,7 +119,7 @@ STAVE_RULES, RULE_DEPTH = 4, 12
 # A pattern correlates this well with itself.
 REPEATING = 0.65
 # The recogniser reads this many heights of this many lines, from the largest. The rest go with the majority.
-RECOGNISED_ASPECT, MOST_ASKED = 6, 8
+RECOGNISED_ASPECT, MOST_ASKED = 6, 4
 # Its probability for a clear character, and the share of a line's that must be clear. Flipped letters often
 # reach the first, and seldom the last.
 CLEAR, CLEAR_SHARE, VERY_CLEAR = 0.75, 0.6, 0.95

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.polynomial import polynomial
 
-from fontid.arrays import Floats
+from fontid.arrays import Floats, quantile
 from fontid.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.components import components
@@ -23,9 +23,8 @@ def trace_lines(text_map: Floats) -> list[Line]:
     for label, (left, top, width, height, area) in enumerate(stats.tolist(), 1):
         if area >= _FEWEST_PIXELS:
             rows, columns = np.nonzero(labels[top : top + height, left : left + width] == label)
-            if (
-                certainty := float(np.median(text_map[rows + top, columns + left]))
-            ) >= thresholds.LEAST_CERTAINTY:
+            certainty = quantile(text_map[rows + top, columns + left], 0.5)
+            if certainty >= thresholds.LEAST_CERTAINTY:
                 cores.append(columns + 1j * rows + complex(left + 0.5, top + 0.5))
                 # Only a row of marks has 1.
                 certainties.append(min(certainty, 0.9999))

@@ -126,7 +126,7 @@ def _is_likely(line: TextLine) -> bool:
 def _start(strip: Pixels) -> Pixels:
     """A strip's first few words, squeezed to a quarter."""
     start = strip[:, : thresholds.RECOGNISED_ASPECT * len(strip)]
-    return cv2.resize(start, (start.shape[1] // 4 + 1, len(start)), interpolation=cv2.INTER_AREA)
+    return cv2.blur(start, (4, 1))[:, ::4]
 
 
 def _is_stave(strip: Pixels) -> bool:
@@ -139,6 +139,6 @@ def _is_stave(strip: Pixels) -> bool:
 
 def _repeats(strip: Pixels) -> bool:
     """A row of dots, rings or stripes matches itself a step further on."""
-    edges = np.diff(_start(strip)[::3].astype(np.float32), prepend=strip[::3, :1])
+    edges = cv2.filter2D(_start(strip)[::3], cv2.CV_32F, np.array([[-1, 1]]))
     likeness = np.fft.irfft((abs(np.fft.rfft(edges, 2 * edges.shape[1])) ** 2).sum(0))
     return bool(likeness[3 : edges.shape[1] // 2 + 1].max(initial=0) > thresholds.REPEATING * likeness[0])

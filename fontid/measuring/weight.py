@@ -31,8 +31,9 @@ _DOUBT = 1.6
 _LEVEL = 0.003
 # How much that log likelihood counts, and the log of the ink that a weight's letters leave unexplained.
 _NETWORK_TRUST, _SHAPE_TRUST = 2, 6
-# Unless some weight explains this much of the ink, the text is too blurred or bent to tell.
-_PLAIN = 0.85
+# Unless some weight explains this much of the ink, the text is too blurred or bent to tell. If the likeliest
+# explains less than the second, none will.
+_PLAIN, _PROMISING = 0.85, 0.75
 # The ink's amount is this sure: a share of it, and pixels of each stroke, which a renderer adds or takes. It
 # counts only on a ground that varies by at most the third, as a share of the contrast.
 _INK_DOUBT, _STROKE_DOUBT, _EVEN_GROUND = 0.025, 0.08, 0.012
@@ -45,7 +46,12 @@ def with_settled_weight(
 ) -> NamedText:
     """`read` gives the sample where that is not read yet, and is called only in doubt."""
     best = text.matches[0]
-    if text.script != LATIN or best.commercial or not (rivals := _rivals(letters, text)):
+    if (
+        text.script != LATIN
+        or best.commercial
+        or text.status != "ok"
+        or not (rivals := _rivals(letters, text))
+    ):
         return text
     line, start, end = sample_span(text)
     place = along_letters(pixels, line.place.stretch(start, end))
@@ -53,10 +59,16 @@ def with_settled_weight(
         return text
     if not (words := read(text) if read else text.sample):
         return text
-    faces = {own: letters.lettering(*own) for own in rivals}
-    fits = {own: fit for own, face in faces.items() if (fit := fit_words(pixels, place, face, words))}
-    first = max(rivals, key=rivals.__getitem__)
-    if first not in fits or faces[first].pictured or max(fit.quality for fit in fits.values()) < _PLAIN:
+    first, *others = sorted(rivals, key=rivals.__getitem__, reverse=True)
+    faces = {first: letters.lettering(*first)}
+    lead = None if faces[first].pictured else fit_words(pixels, place, faces[first], words)
+    if not lead or lead.quality < _PROMISING:
+        return text
+    faces |= {own: letters.lettering(*own) for own in others}
+    fits = {first: lead} | {
+        own: fit for own in others if (fit := fit_words(pixels, place, faces[own], words))
+    }
+    if max(fit.quality for fit in fits.values()) < _PLAIN:
         return text
     stroke = faces[first].stroke * fits[first].size
     ink, variance = (

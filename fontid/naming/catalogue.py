@@ -105,8 +105,12 @@ class Catalogue:
     def strokes(self, number: int) -> dict["Style", float]:
         """The thickness of a candidate's strokes in each style where it is known, in ems."""
         pack, own = self.candidates.place(number)
-        strokes = pack.columns["strokes"]
-        return {pack.style(face): float(strokes[face]) for face in pack.faces(own) if strokes[face]}
+        faces = pack.faces(own)
+        columns = (
+            pack.columns[name][faces.start : faces.stop].tolist()
+            for name in ("weights", "italics", "strokes")
+        )
+        return {(weight, italic): stroke for weight, italic, stroke in zip(*columns) if stroke}
 
     def lettered_styles(self, number: int) -> list["Style"]:
         pack, own = self.candidates.place(number)
@@ -186,6 +190,10 @@ class Catalogue:
     @cached_property
     def terms(self) -> Any:
         return self._words("terms")
+
+    @cached_property
+    def is_open(self) -> Any:
+        return self.terms == "open"
 
     def _column(self, name: str) -> Any:
         return np.concatenate([pack.columns[name] for pack in self.packs])

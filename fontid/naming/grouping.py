@@ -19,7 +19,7 @@ GROUPING = Calibration(thresholds.GROUPING_TRUST, thresholds.GROUPING_CORRELATIO
 def rival_classes(scores: Floats) -> Integers:
     """The classes that are among the best few of any row."""
     count = min(thresholds.GROUPING_RIVALS, scores.shape[1])
-    return np.unique(np.argpartition(scores, -count, axis=1)[:, -count:])
+    return np.flatnonzero((scores >= np.partition(scores, -count, axis=1)[:, -count, None]).any(0))
 
 
 def posteriors(
@@ -30,8 +30,8 @@ def posteriors(
 
 def style_distance(first: Floats, second: Floats, weight_gap: float | Floats) -> Floats:
     """Between looks: over 1 for different styles."""
-    weights, slants = np.moveaxis(abs(first - second), -1, 0)
-    return np.asarray(np.maximum(weights / weight_gap, slants / thresholds.SLANT_GAP))
+    gaps = abs(first - second)
+    return np.asarray(np.maximum(gaps[..., 0] / weight_gap, gaps[..., 1] / thresholds.SLANT_GAP))
 
 
 class Text(NamedTuple):

@@ -19,7 +19,7 @@ from fontid.naming.evidence import Evidence
 from fontid.naming.grouping import GROUPING, Rules, Text, group, weight_gap
 from fontid.naming.pieces import Piece
 from fontid.naming.ranking import Ranker, Ranking
-from fontid.naming.reading import first_windows, further_windows
+from fontid.naming.reading import first_windows, further_windows, recut_windows
 from fontid.naming.selection import plainest
 from fontid.results import Match, Status, style_name
 from fontid.textline import TextLine
@@ -75,11 +75,7 @@ class Namer:
             if line.shows(Content.OTHER_SCRIPT) > thresholds.OTHER_SCRIPT:
                 foreign.append(pieces.whole(line))
             else:
-                own += (
-                    pieces.by_words(line, self._small, log_priors)
-                    if words
-                    else pieces.by_windows(line, log_priors)
-                )
+                own += (pieces.by_words if words else pieces.by_windows)(line, self._small, log_priors)
 
         # A suspect must reach the large network, so it gets no benefit of the doubt here.
         numbers = group(
@@ -98,7 +94,14 @@ class Namer:
     def _read(self, groups: list[list[Piece]]) -> list[_Group]:
         spec = self._large.input
         few = sum(piece.evidence.windows for members in groups for piece in members) <= thresholds.FEW_WINDOWS
-        readings = self._large.read_each([first_windows(members, spec, few) for members in groups])
+        readings = self._large.read_each(
+            [
+                first_windows(members, spec, few)
+                if spec == self._small.input
+                else recut_windows(members, spec)
+                for members in groups
+            ]
+        )
         return [_Group(members, self._evidence(own, members)) for members, own in zip(groups, readings)]
 
     def _evidence(self, readings: Readings, members: list[Piece]) -> Evidence:
@@ -110,7 +113,8 @@ class Namer:
     def _read_further(self, members: list[_Group], top: int) -> Ranking | None:
         """Read more of a family's largest group, and rank it again."""
         main = max(members, key=lambda own: own.text.size * own.text.clarity**2)
-        if not (windows := further_windows(main.pieces, self._large.input)):
+        spec = self._large.input
+        if spec != self._small.input or not (windows := further_windows(main.pieces, spec)):
             return None
         # More of the same text steadies the scores, but is no new evidence.
         main.evidence = (main.evidence + self._evidence(self._large.read(windows), main.pieces)).counted_as(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers, Pixels, unit_length
+from fontid.arrays import Floats, Integers, Pixels
 from fontid.model.network import Network, Readings
 from fontid.model.windows import cover
 from fontid.naming import thresholds
@@ -42,14 +42,19 @@ def whole(line: TextLine) -> Piece:
     return _piece(line, -1.0, 1.0, line.windows.pixels, line.readings)
 
 
-def by_windows(line: TextLine, log_priors: Floats) -> list[Piece]:
+def by_windows(line: TextLine, network: Network, log_priors: Floats) -> list[Piece]:
     """Only a change that fills a window or two shows here."""
-    embeddings, places = line.readings.embeddings, line.windows.places
-    # One or two windows say too little to part a line.
-    if len(places) < 3 or (embeddings @ unit_length(embeddings.sum(0))).min() > thresholds.UNIFORM_LINE:
+    (windows, places), readings = line.windows, line.readings
+    if (readings.embeddings @ line.embedding).min() > thresholds.UNIFORM_LINE:
         return [whole(line)]
-    cuts = sorted(_cuts(line.readings, np.arange(len(places) + 1), log_priors, as_words=False))
-    if not cuts:
+    if len((every := cover(line.strip, network.input.width)).places) > len(places):
+        # Whatever would make a word suspect is reason enough to read the windows that were left out.
+        if not any(_cuts(readings, np.arange(len(places) + 1), log_priors, as_words=True)):
+            return [whole(line)]
+        (windows, places), readings = every, network.read(every.pixels)
+    # One or two windows say too little to part a line.
+    units = np.arange(len(places) + 1)
+    if len(places) < 3 or not (cuts := sorted(_cuts(readings, units, log_priors, as_words=False))):
         return [whole(line)]
     spaces = np.array([(end + start) / 2 for (_, end), (start, _) in zip(line.words, line.words[1:])])
 
@@ -60,7 +65,7 @@ def by_windows(line: TextLine, log_priors: Floats) -> list[Piece]:
 
     edges, bounds = [-1.0, *map(edge, cuts), 1.0], [0, *cuts, len(places)]
     return [
-        _piece(line, start, end, line.windows.pixels[first:last], line.readings.rows(slice(first, last)))
+        _piece(line, start, end, windows[first:last], readings.rows(slice(first, last)))
         for start, end, first, last in zip(edges, edges[1:], bounds, bounds[1:])
     ]
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fontid.arrays import Pixels
-from fontid.model.glyphs import cut_glyphs
+from fontid.model.glyphs import STRIP_FILL, STRIP_ROWS, cut_glyphs
 from fontid.model.manifest import InputSpec
 from fontid.model.windows import cover, shown
 from fontid.naming import thresholds
@@ -19,10 +19,6 @@ _RECUT_PIECES = 4
 
 def first_windows(members: list[Piece], spec: InputSpec, whole: bool) -> list[Pixels]:
     """`whole` asks for all of the text."""
-    if members[0].line.fine_strip is not None:
-        best = sorted(members, key=lambda piece: -piece.evidence.windows)[:_RECUT_PIECES]
-        most = thresholds.MOST_GLYPHS if spec.unit == "glyph" else thresholds.MOST_NAMING_WINDOWS
-        return [window for piece in best for window in _recut(piece, spec)][:most]
     if len(members) > 1 and all(piece.line.place.aspect < thresholds.LONE_CHARACTER for piece in members):
         # Lone characters, as in a table, say more side by side.
         some = members[:: len(members) // thresholds.MOST_GLYPHS + 1]
@@ -35,8 +31,6 @@ def first_windows(members: list[Piece], spec: InputSpec, whole: bool) -> list[Pi
 
 def further_windows(members: list[Piece], spec: InputSpec) -> list[Pixels]:
     """For a group in doubt: the next best of a long text, or a short one in other renderings."""
-    if members[0].line.fine_strip is not None:
-        return []
     windows = _best_first(members)
     unread = windows[_effort(len(windows)) :]
     if len(unread) < thresholds.FEW_WINDOWS:
@@ -47,6 +41,13 @@ def further_windows(members: list[Piece], spec: InputSpec) -> list[Pixels]:
             for window in cover(strip, spec.width).pixels[: thresholds.FEW_WINDOWS // 2]
         ]
     return unread[: thresholds.FURTHER_WINDOWS]
+
+
+def recut_windows(members: list[Piece], spec: InputSpec) -> list[Pixels]:
+    """For a network that reads another size than the small one, or single characters."""
+    best = sorted(members, key=lambda piece: -piece.evidence.windows)[:_RECUT_PIECES]
+    most = thresholds.MOST_GLYPHS if spec.unit == "glyph" else thresholds.MOST_NAMING_WINDOWS
+    return [window for piece in best for window in _recut(piece, spec)][:most]
 
 
 def _effort(windows: int) -> int:
@@ -74,8 +75,8 @@ def _renderings(piece: Piece) -> Iterator[Pixels]:
 
 
 def _recut(piece: Piece, spec: InputSpec) -> list[Pixels]:
-    strip = piece.line.fine_strip
-    assert strip is not None
+    assert piece.line.recut
+    strip = piece.line.recut(*(STRIP_ROWS, STRIP_FILL) if spec.unit == "glyph" else (spec.height, spec.fill))
     first, last = (int((place + 1) / 2 * strip.shape[1]) for place in (piece.start, piece.end))
-    part = strip[:, first : last + 1].astype(np.float32)
+    part = strip[:, first : last + 1]
     return cut_glyphs(part, spec) if spec.unit == "glyph" else cover(shown(part, spec), spec.width).pixels

@@ -90,7 +90,8 @@ def _open_relatives(
     else:
         shortlist = np.union1d(_shortlist(catalogue, anchor, script, wanted), clones + documented).astype(int)
         likeness = dict(zip(shortlist.tolist(), _likeness(catalogue, anchor, shortlist).tolist()))
-        misfit = {other: _weight_misfit(catalogue, anchor, style, other) for other in likeness}
+        strokes = catalogue.strokes(anchor)
+        misfit = {other: _weight_misfit(strokes, style, catalogue.strokes(other)) for other in likeness}
         documented = [other for other in documented if misfit[other] < _OTHER_WEIGHT]
         kin = catalogue.categories[anchor]
 
@@ -113,7 +114,7 @@ def _open_relatives(
 
 
 def _shortlist(catalogue: Catalogue, anchor: int, script: str, wanted: int) -> Integers:
-    eligible = np.flatnonzero((catalogue.terms == "open") & (catalogue.scripts == script))
+    eligible = np.flatnonzero(catalogue.is_open & (catalogue.scripts == script))
     look, row = _look(catalogue, anchor), catalogue.row(anchor)
     merits = catalogue.cosines(look if row is None else look + unit_length(row)) / 2
     merits += thresholds.POPULARITY_IN_LIKENESS * catalogue.log_priors
@@ -134,9 +135,8 @@ def _likeness(catalogue: Catalogue, anchor: int, others: Integers) -> Floats:
     return np.asarray((directions[1:] @ directions[0] + nearness) / 2)
 
 
-def _weight_misfit(catalogue: Catalogue, anchor: int, style: Style, other: int) -> float:
+def _weight_misfit(ours: dict[Style, float], style: Style, theirs: dict[Style, float]) -> float:
     """How much further than is allowed the other family's nearest weight is from the style's."""
-    ours, theirs = catalogue.strokes(anchor), catalogue.strokes(other)
     if not ours or not theirs:
         return 0.0
     stroke = ours[min(ours, key=lambda own: abs(own[0] - style[0]) + own[1])]

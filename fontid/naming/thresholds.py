@@ -33,7 +33,7 @@ FAMILIARITY = 3.0
 
 # Naming, by the large network, whose time goes with its windows.
 # It reads this many times the root of a group's windows, and at most the second number.
-NAMING_EFFORT, MOST_NAMING_WINDOWS = 1.4, 10
+NAMING_EFFORT, MOST_NAMING_WINDOWS = 1.0, 7
 # A page with no more windows than this is read whole, with windows that overlap by half.
 FEW_WINDOWS = 8
 # A family whose best design is less probable than this gets more windows read: this many at most, and for

@@ -116,7 +116,7 @@ class Questions:
 
     def _open(self) -> None:
         identifier = Identifier(self._model)
-        identifier.engine.pipeline().reader.open()
+        identifier.engine.networks().open()
         templates = html.environment(identifier.engine.showcase, Path(__file__).with_name("templates"))
         templates.globals |= {"sizes": _SIZES, "most_letters": MOST_LETTERS}
         self._identifier, self._templates = identifier, templates

@@ -1,0 +1,33 @@
+"""The four networks that read a page. Each opens when it is first needed."""
+
+import contextlib
+import threading
+from typing import NamedTuple
+
+from fontid.errors import ModelError
+from fontid.locating.detector import Detector
+from fontid.locating.recogniser import Recogniser
+from fontid.model.network import Network
+
+
+class Networks(NamedTuple):
+    """In the order in which a picture needs them."""
+
+    detector: Detector
+    small: Network
+    large: Network
+    recogniser: Recogniser
+
+    def open(self) -> None:
+        for network in self:
+            network.session()
+
+    def open_ahead(self) -> None:
+        """On another core, while this one loads the code and decodes the picture."""
+
+        def open_quietly() -> None:
+            # Whoever needs a damaged network opens it again, and reports it.
+            with contextlib.suppress(ModelError):
+                self.open()
+
+        threading.Thread(target=open_quietly).start()
