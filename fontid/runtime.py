@@ -14,7 +14,7 @@ def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
     # Networks take turns, and idle threads that spin would take the cores from the next.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Every page has its own shape, so planning memory per shape only makes it grow.
     options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])

@@ -1,6 +1,7 @@
 """The `fontid` command. Each sub-command imports what it needs when it runs, so that `--help` is instant."""
 
 import atexit
+import contextlib
 import gc
 import io
 import os
@@ -50,11 +51,11 @@ def _options(
 
 
 def main() -> None:
-    # NumPy's matrices here are small, and its idle threads would compete with the networks'.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Searching freshly imported modules for garbage, at the start and again at the exit, finds none.
+    # NumPy's and OpenCV's jobs here are small, and their idle threads would compete with the networks'.
+    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
+    # Searching freshly imported modules for garbage finds none.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     # Decoders warn about odd metadata, which changes no answer.
     warnings.filterwarnings("ignore", module="PIL")
     # A Windows code page lacks most of the letters that names may have.
@@ -69,3 +70,23 @@ def main() -> None:
     except OSError as error:
         notice(f"fontid: {error.filename}: {cause(error)}" if error.filename else f"fontid: {cause(error)}")
         sys.exit(ExitCode.BAD_INPUT)
+
+
+def main_and_leave() -> None:
+    """For a process of its own. Taking the interpreter apart would add a tenth to a poster's time."""
+    status: object = None
+
+    # Registered first, so that it runs after every other exit handler.
+    @atexit.register
+    def leave() -> None:
+        with contextlib.suppress(OSError, AttributeError):  # the usual exit reports what cannot be written
+            sys.stdout.flush()
+            sys.stderr.flush()
+            if isinstance(status, int):
+                os._exit(status)
+
+    try:
+        main()
+    except SystemExit as request:
+        status = request.code
+        raise

@@ -1,5 +1,6 @@
 """One `fontid identify` run: feeding pages to the writers."""
 
+import importlib
 import io
 import itertools
 import sys
@@ -13,6 +14,7 @@ from fontid.decoding.inputs import Input, PageSource, input_files
 from fontid.decoding.raster import Box
 from fontid.errors import ExitCode, InputError, UsageError
 from fontid.identifier import Identifier, Keywords
+from fontid.memory import keep_freed_memory
 from fontid.options import Options
 from fontid.output import drafts, totals
 from fontid.output.destinations import STANDARD_INPUT, check_destinations, chosen_format
@@ -50,6 +52,7 @@ def run(request: Request) -> ExitCode:
         raise UsageError("--resume goes on from an --output file, in JSON Lines or CSV")
     if request.resume and request.report:
         raise UsageError("--report cannot go with --resume, which leaves out the pages that are done")
+    keep_freed_memory()
     identifier = Identifier(request.model)
     outputs = filter(None, (request.output, request.report))
     work, asked = identifier.plan(
@@ -87,12 +90,18 @@ def _write(
     layout: Layout | None,
     file: Path | None,
 ) -> None:
+    if not request.resume:
+        work.open_ahead()
+    if not layout:
+        # It loads while the networks open.
+        importlib.import_module("fontid.output.tables")
     # A table and a report are laid out differently for one page.
     watched = sys.stderr.isatty()
     several = (not layout or bool(request.report) or watched) and work.has_several_pages
     is_list = not layout and several and not asked.expect
     options = replace(
         asked,
+        top=asked.top if request.report or not is_list else request.top or 1,
         samples=bool(request.report) or (layout.shows_samples if layout else not is_list),
         measure=asked.measure or bool(request.report) or not (layout or several or asked.expect),
         pictures=bool(request.report),

@@ -29,7 +29,7 @@ class OpenFile(Protocol):
 Input: TypeAlias = str | os.PathLike[str] | bytes | NamedBytes | OpenFile | Image.Image | Pixels
 # Mail programs and print spoolers put their headers before a PDF's own.
 _PDF_HEADER_WITHIN = 65_536
-_JPEG_AND_PNG = (b"\xff\xd8\xff", b"\x89PNG")
+_JPEG_PNG_AND_WEBP = (b"\xff\xd8\xff", b"\x89PNG", b"RIFF")
 # What is in these folders is another file in each process.
 _DESCRIPTORS = ("/dev", "/dev/fd", "/proc/self/fd")
 
@@ -62,10 +62,10 @@ class Document:
         if isinstance(self.content, Path):
             try:
                 with self.content.open("rb", buffering=0) as file:
-                    return file.read(4).startswith(_JPEG_AND_PNG)
+                    return file.read(4).startswith(_JPEG_PNG_AND_WEBP)
             except OSError:
                 return False
-        return not isinstance(self.content, bytes) or self.content.startswith(_JPEG_AND_PNG)
+        return not isinstance(self.content, bytes) or self.content.startswith(_JPEG_PNG_AND_WEBP)
 
     def contents(self) -> Contents:
         decoders, error = self._opened

@@ -11,8 +11,7 @@ import numpy as np
 
 from fontid.model.manifest import Style
 from fontid.naming.catalogue import Catalogue
-from fontid.packs.exemplars import FULL_SIZE
-from fontid.typefaces.alphabet import Alphabet, Letter
+from fontid.typefaces.alphabet import FULL_SIZE, Alphabet, Letter
 from fontid.typefaces.faces import style_distance
 from fontid.typefaces.names import plain_name
 from fontid.typefaces.scripts import EAST_ASIAN, LATIN

@@ -21,7 +21,7 @@ from fontid.model.windows import cover, framed
 from fontid.packs.family import digest
 from fontid.packs.pack import PackedFace
 from fontid.scaling import resized
-from fontid.typefaces.alphabet import Alphabet, Letter, side_by_side
+from fontid.typefaces.alphabet import FULL_SIZE, Alphabet, Letter, side_by_side
 from fontid.typefaces.cutting import alphabet_from
 from fontid.typefaces.faces import Face
 from fontid.typefaces.probes import probe_references
@@ -29,8 +29,8 @@ from fontid.typefaces.scripts import LATIN, SCRIPTS
 
 Item = TypeVar("Item")
 
-# Pixels to the em of stored letters: in full, as cut from pictures, and of a line in another script.
-FULL_SIZE, PICTURED_SIZE, _LINE_SIZE = 96, 72, 72
+# Pixels to the em of letters that are cut from pictures, and of a line in another script.
+PICTURED_SIZE, _LINE_SIZE = 72, 72
 # More windows hardly move a face's mean. Other scripts have more letters, so they need more.
 _LATIN_WINDOWS, _OTHER_WINDOWS = 16, 48
 # In pixels of a window. Every other one is blurred by this, as small print is.

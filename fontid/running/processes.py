@@ -15,6 +15,8 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from typing import Any, TypeVar
 
+from fontid.memory import keep_freed_memory
+
 Result = TypeVar("Result")
 
 # There is a process for each core, so libraries' own threads would only compete.
@@ -76,6 +78,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 def serve() -> None:
     """The child's whole life."""
+    keep_freed_memory()
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     # Whatever a library prints must stay out of the replies.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -59,6 +59,13 @@ class Run:
         ahead = self._first(2)
         return len(ahead) > 1 or self._pages_in(ahead, 2) > 1
 
+    def open_ahead(self) -> None:
+        """Start opening the networks for one picture. A PDF may name all its fonts, and need none."""
+        if self._inputs_are_paths and self._workers == Workers():
+            ahead = self._first(2)
+            if len(ahead) == 1 and ahead[0].plainly_one_page():
+                self._engine.networks().open_ahead()
+
     def result_file(self, path: Path, layout: Layout, options: Options, resume: bool) -> ResultFile:
         """With `resume`, the run leaves out the pages that the file has."""
         asked = (options.top, options.box, options.words, options.measure, options.only, options.expect)

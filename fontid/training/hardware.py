@@ -1,8 +1,6 @@
 """The device that a run uses, and its place among the processes that torchrun starts."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,8 +9,7 @@ import torch
 from torch import distributed
 
 from fontid.errors import UsageError, cause
-
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+from fontid.memory import keep_freed_memory
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ def claim(requested: str) -> Iterator[Hardware]:
         torch.set_float32_matmul_precision("high")
     # Narrow Gaussian kernels and late gradients underflow, which slows a processor many times over.
     torch.set_flush_denormal(True)
-    _keep_freed_memory()
+    keep_freed_memory(of_any_size=True)
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Hardware(device)
         return
@@ -73,14 +70,6 @@ def claim(requested: str) -> Iterator[Hardware]:
         yield Hardware(device, distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands large tensors back to the kernel, and each step then pays to have their pages cleared."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def _device(requested: str) -> torch.device:

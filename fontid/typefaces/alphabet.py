@@ -18,6 +18,8 @@ from fontid.arrays import Pixels
 from fontid.typefaces.drawing import BLANK, Bitmap, compose, draw_glyph, draw_text, shape
 from fontid.typefaces.faces import drawable
 
+# Pixels to the em of letters that are stored in full.
+FULL_SIZE = 96
 _KERNED = string.ascii_letters + ".,"
 _CHARACTERS = string.ascii_letters + string.digits + ".,:;!?&'\"-()/%$€£@#+*’“”–éèàäöüñçß"
 _PLAIN = str.maketrans("‘’“”–—", "''\"\"--")
