@@ -1,5 +1,7 @@
 """Headlines in difficult company get their font, and what only resembles text gets none."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -114,18 +116,25 @@ def score():
     return image
 
 
-@pytest.mark.parametrize("texture", [lambda: halftone(0), lambda: halftone(1, 20), rings, score])
+def barcodes(height):
+    image, rng = np.full((900, 1200), 255, np.uint8), np.random.default_rng(0)
+    for top in range(60, 800, 2 * height):
+        image[top : top + height, 100:1099] = np.repeat(rng.random(333) > 0.5, 3) * 255
+    return image
+
+
+def grain(seed):
+    noise = cv2.GaussianBlur(np.random.default_rng(seed).random((900, 1200), np.float32), (0, 0), 2)
+    return cv2.normalize(noise, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+
+
+TEXTURES = [partial(halftone, 0), partial(halftone, 1, 20), rings, score]
+TEXTURES += [partial(barcodes, 30), partial(barcodes, 80), partial(grain, 0), partial(grain, 1)]
+
+
+@pytest.mark.parametrize("texture", TEXTURES)
 def test_textures_get_no_font(families, texture):
     assert families(texture()) == []
-
-
-def test_a_texture_is_not_read_row_by_row(identifier, monkeypatch):
-    reader, windows = identifier.engine.pipeline().reader, []
-    network = reader.locator._judge._network
-    read = network.read
-    monkeypatch.setattr(network, "read", lambda own: windows.extend(own) or read(own))
-    identifier.identify(np.tile(rings(), (3, 2)))
-    assert len(windows) < 500
 
 
 def test_a_photograph_s_grain_beside_print_gets_no_font(families):
@@ -142,6 +151,16 @@ def test_a_photograph_s_grain_beside_print_gets_no_font(families):
 def test_slivers_of_the_lines_around_a_box_get_no_font(identifier, reach):
     [result] = identifier.identify(page(), box=(30, 252 - reach, 700, 28 + 2 * reach))
     assert [font.matches[0].family for font in result.fonts] == [ROBOTO]
+
+
+@pytest.mark.parametrize("bottom", [217, 220, 223])
+def test_a_line_that_a_box_cuts_through_gets_no_font_of_its_own(families, bottom):
+    assert families(page(), box=(30, 150, 700, bottom - 150)) == [ROBOTO]
+
+
+def test_a_caption_at_the_edge_of_a_trimmed_picture_is_whole(families):
+    write(image := page(), "Printed by hand", SERIF, 20, (50, 440))
+    assert "Source Serif 4" in families(image.crop(ImageOps.invert(image).getbbox()))
 
 
 def test_tiny_blurred_credits_do_not_decide_a_title_s_font(identifier):

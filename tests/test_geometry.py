@@ -2,11 +2,13 @@
 
 import cv2
 import numpy as np
+import pytest
 from drawing import line
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fontid.geometry import Line
+from fontid.locating.components import components
 from fontid.locating.matte import Cutout
 from fontid.locating.straighten import cut
 from fontid.locating.tracing import trace_lines
@@ -111,3 +113,13 @@ def test_a_region_maps_back_under_any_rotation_flip_and_scale(identifier, degree
     ]
     back = cv2.transform(np.float32([corners]), cv2.invertAffineTransform(move))[0]
     assert np.allclose([*back.min(0), *back.max(0)], (0, 0, width, height), atol=0.6 * height)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_components_have_opencv_s_statistics(seed):
+    rng = np.random.default_rng(seed)
+    mask = (rng.random(rng.integers(1, 40, 2)) < seed / 19).view(np.uint8)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    own_labels, own_stats = components(mask)
+    assert np.array_equal(own_labels, labels)
+    assert np.array_equal(own_stats, stats[1:])

@@ -57,3 +57,12 @@ def test_texts_that_look_unlike_stay_apart_though_no_class_tells_them_apart():
 
     texts, rules = [text(1, 0), text(0.5, 0.87), text(0.97, 0.26)], Rules(GROUPING, thresholds.LIKENESS)
     assert group(texts, np.log([0.5, 0.5]), rules) == [[0, 2], [1]]
+
+
+def test_a_doubtful_scrap_joins_the_long_text_of_its_own_size_only():
+    def groups(height):
+        long = Text(Evidence(8, np.float32([1, 0]), np.float32([80, 0]), np.zeros(0)), 200, 20)
+        scrap = Text(Evidence(1, np.float32([1, 0]), np.float32([0, 1.5]), np.zeros(0)), 1, height)
+        return group([long, scrap], np.log([0.5, 0.5]), Rules(GROUPING, familiarity=thresholds.FAMILIARITY))
+
+    assert (groups(20), groups(60)) == ([[0, 1]], [[0], [1]])

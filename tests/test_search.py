@@ -2,15 +2,19 @@
 
 import itertools
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from drawing import PROSE, SANS, SANS_BOLD, holds, write
+from drawing import PROSE, SANS, SANS_BOLD, holds, line, write
 from PIL import Image, ImageDraw, ImageOps
 
 import fontid
 from fontid.geometry import upright_line
 from fontid.locating.matte import lift_ink
+from fontid.locating.recogniser import Recognised
+from fontid.locating.verdict import Verdict
+from fontid.model.traits import CONTENT_COLUMNS
 
 
 @pytest.fixture
@@ -86,3 +90,37 @@ def test_lifting_makes_a_pale_colour_as_dark_as_a_strong_one():
     left, top, middle, bottom = write(image, "Regular", SANS_BOLD, 100, (30, 80), (205, 205, 205))
     right = write(image, "quartz", SANS_BOLD, 100, (middle, 80), (30, 140, 40))[2]
     assert 0.4 < np.mean(ink_of(image, left, top, right, bottom)[:, 0] < middle) < 0.7
+
+
+def test_lines_that_touch_are_not_one_row(identifier):
+    image = Image.new("L", (760, 420), "white")
+    for number in range(12):
+        write(image, PROSE[number % 6], SANS, 24, (40, 30 + 28 * number))
+    # A drop capital reaches both lines.
+    write(image, "T", SANS, 66, (0, 72))
+    regions = [region for font in identifier.identify(image)[0].fonts for region in font.regions]
+    wide = [region for region in regions if region.box[1][0] - region.box[0][0] > 200]
+    assert len(wide) == 12
+    assert max(region.box[3][1] - region.box[0][1] for region in wide) < 45
+
+
+@pytest.mark.parametrize(
+    ("certainty", "aspect", "lettered", "is_text"),
+    [
+        pytest.param(0.995, 3.5, 0.6, True, id="a strange font that the detector is sure of"),
+        pytest.param(0.97, 2, 0.99, True, id="a short word"),
+        pytest.param(0.85, 6, 0.9995, True, id="a script that the detector hesitates over"),
+        pytest.param(0.85, 2, 0.99, False, id="a short shape that neither is sure of"),
+    ],
+)
+def test_text_that_the_recogniser_cannot_read_needs_the_other_two(
+    locator, certainty, aspect, lettered, is_text
+):
+    pixels, place = np.asarray(line(mode="L")), upright_line(24, 24, 44 * aspect, 44)
+    [seen] = locator._judge.examine(pixels, [replace(place, certainty=certainty, fitted=True)])
+    traits = seen.readings.traits.copy()
+    traits[:, CONTENT_COLUMNS] = np.log([lettered, 1e-9, 1e-9, 1 - lettered])
+    seen = replace(seen, readings=seen.readings._replace(traits=traits))
+    verdict = Verdict(Mock(read=lambda strip: Recognised("", np.zeros(0))), pixels, is_trimmed=False)
+    verdict.admit({seen: seen.place})
+    assert bool(verdict.texts) == is_text

@@ -30,7 +30,8 @@ class Locator:
         self, pixels: Pixels, warnings: list[str], persist: bool, may_turn: bool = True
     ) -> list[TextLine]:
         """Without `persist`, the last step is left out."""
-        search, verdict = Search(self.detector, pixels), Verdict(self.recogniser, pixels)
+        search = Search(self.detector, pixels)
+        verdict = Verdict(self.recogniser, pixels, search.is_trimmed)
         if search.is_blank:
             return []
 

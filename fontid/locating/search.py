@@ -37,6 +37,7 @@ class Search:
             math.sqrt(thresholds.OVERVIEW_PIXELS / (short * min(long, 2 * short))), thresholds.CLOSEST
         )
         self.is_blank, self._had_overview = min(width, height) < thresholds.SMALLEST_MARK, False
+        self.is_trimmed = max(pixels.shape[0] - height, pixels.shape[1] - width) < thresholds.SMALLEST_MARK
         marks = self._marks
         self._clear_marks = marks.boxes[marks.quiet_rows | marks.quiet_columns]
         self._rows, self._is_print = find_rows(marks, pixels.shape[1])
@@ -86,9 +87,6 @@ class Search:
         """A picture that is one cropped line needs only a very small look."""
         rows, columns = self._pixels[self._whole].shape[:2]
         if not thresholds.ONE_LINE_ASPECTS[0] < columns / rows < thresholds.ONE_LINE_ASPECTS[1]:
-            return []
-        boxes = self._marks.boxes
-        if (boxes[:, 3] - boxes[:, 1]).max(initial=0) < thresholds.ONE_LINE_MARK * self._ink[3]:
             return []
         lines = self._look(self._whole, thresholds.LARGE_AIM / rows)
         long, tall = np.multiply(thresholds.ONE_LINE_FILL, self._ink[2:])

@@ -50,8 +50,8 @@ CORE, LEAST_CERTAINTY = 0.3, 0.55
 CORE_GROWTH = 1.5
 # A core that is less elongated than this shows no direction of its own.
 DIRECTED = 2.6
-# A picture may be one cropped line if its aspect is in this range, and a mark has this share of its height.
-ONE_LINE_ASPECTS, ONE_LINE_MARK = (1.8, 40), 0.3
+# A picture may be one cropped line if its aspect is in this range.
+ONE_LINE_ASPECTS = (1.8, 40)
 # It is, if a very small look finds a line that fills these shares of the ink's width and height.
 ONE_LINE_FILL = (0.7, 0.6)
 # Unexplained marks earn a closer look where they are together this many of their heights wide, unless there
@@ -98,12 +98,12 @@ OWN_SHAPE = 0.7
 
 # The verdict.
 # The small network's probability of letters: it doubts real lines very little, and is lenient to the rest.
-HOPELESS, LONE_LETTER, LIKELY, PLAIN, BEYOND_DOUBT = 0.02, 0.3, 0.5, 0.95, 0.996
+HOPELESS, LONE_LETTER, LIKELY, PLAIN, BEYOND_DOUBT, CERTAIN = 0.02, 0.3, 0.5, 0.95, 0.996, 0.999
 # The detector gives nine in ten real lines more than this.
 SURE = 0.96
 # Its certainty, a line's aspect, and the network's probability that are enough together. The first lets the
 # strangest fonts through, and the last the scripts that the detector hesitates over.
-AGREEMENTS = ((0.99, 3, LIKELY), (SURE, 1.8, 0.98), (0.8, WORDS_ASPECT, 0.999))
+AGREEMENTS = ((0.99, 3, LIKELY), (SURE, 1.8, 0.98), (0.8, WORDS_ASPECT, CERTAIN))
 # A row of marks says less than the detector does.
 ROW_AGREEMENT = (0, WORDS_ASPECT, BEYOND_DOUBT)
 # Beside larger text, a line this low must look like that text, or be legible. So must a row with this share
@@ -116,8 +116,12 @@ TRUSTED_HEIGHT, ALIKE, MOST_COMPARED = 1.5, 0.28, 200
 FIGURE_SIZES = (0.6, 1.1)
 # A stave has this many rules, which are this many greys darker than the rows beside them.
 STAVE_RULES, RULE_DEPTH = 4, 12
-# A pattern correlates this well with itself.
-REPEATING = 0.65
+# A pattern correlates this well with itself, and a barcode's top with its foot.
+REPEATING, BARS = 0.65, 0.96
+# Grain has this share of a line's edges both above and below it.
+GRAIN = 0.4
+# A line at the picture's edge was cut off if it has less than this share of the lowest whole one's height.
+CUT_OFF = 0.85
 # The recogniser reads this many heights of this many lines, from the largest. The rest go with the majority.
 RECOGNISED_ASPECT, MOST_ASKED = 6, 4
 # Its probability for a clear character, and the share of a line's that must be clear. Flipped letters often
