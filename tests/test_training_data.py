@@ -17,7 +17,7 @@ from PIL import Image
 
 import fontid
 from fontid.errors import InputError
-from fontid.training import optics
+from fontid.training import optics, recipes
 from fontid.training.data import open_source
 from fontid.training.drawn.atlas import load_atlas
 from fontid.training.drawn.subjects import Subject
@@ -184,7 +184,8 @@ def test_a_damaged_cache_is_rebuilt_and_an_unwritable_one_done_without(request, 
 
 
 @pytest.mark.parametrize(
-    ("epochs", "backbone", "side"), [(3, "tiny", 64), (12, "narrow", 64), (50, "wide", 128)]
+    ("epochs", "backbone", "side"),
+    [(3, "tiny", 64), (8, "compact", 64), (12, "narrow", 64), (50, "wide", 128)],
 )
 def test_the_network_and_its_images_grow_with_the_run(glyph_folder, epochs, backbone, side):
     source = open_source(glyph_folder, 0)
@@ -194,6 +195,16 @@ def test_the_network_and_its_images_grow_with_the_run(glyph_folder, epochs, back
         backbone,
         side,
     )
+
+
+@pytest.mark.parametrize(
+    ("pace", "backbone"), [(10_000, "tiny"), (35_000, "compact"), (120_000, "narrow"), (1_000_000, "wide")]
+)
+def test_a_run_against_the_clock_goes_by_this_machine_s_pace(glyph_folder, monkeypatch, pace, backbone):
+    source = open_source(glyph_folder, 0)
+    source.epoch_size = 55_800
+    monkeypatch.setattr(recipes, "measured_pace", lambda hardware: pace)
+    assert choose_recipe(Settings(minutes=10), source, Hardware(torch.device("cpu"))).backbone == backbone
 
 
 def test_a_gpu_gets_the_recipe_that_beat_the_paper(glyph_folder):

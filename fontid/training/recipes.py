@@ -13,6 +13,7 @@ from fontid.training.ancestry import Ancestor
 from fontid.training.hardware import Hardware
 from fontid.training.henet import HEBlock, HENet
 from fontid.training.muon import Muon
+from fontid.training.pace import measured_pace
 from fontid.training.settings import BACKBONES, Settings
 from fontid.training.source import Source
 
@@ -22,31 +23,30 @@ _DECAY_FROM = 0.25
 _LATE_HIDING = 0.9
 _USUAL_EPOCHS = 50
 # Stored images repeat, so the weights must forget: within this many epochs, or this share of a longer run.
-_MEMORY_EPOCHS, _MEMORY_SHARE = 1.3, 1 / 38
+_MEMORY_EPOCHS, _MEMORY_SHARE = 0.8, 1 / 38
 # Drawn windows never repeat and need the least; the most is reached by data sets of only a few batches.
 _LEAST_DECAY, _MOST_DECAY = 0.01, 0.35
-# By epochs: short runs end before they overfit.
+# By epochs, of which a network smaller than `narrow` needs more before it overfits.
 _AUGMENTATION = ((5, 11, 25), (0.0, 0.7, 1.0))
 # Drawn windows come in thousands of classes, which need sharp scores; a few dozen stored images learn
 # faster from soft ones.
 _DRAWN_SCALE, _STORED_SCALE = 30.0, 16.0
 # Training goes on from good weights more gently than it starts from random ones.
 _FURTHER_RATE = 0.6
-# How many times as fast as a float32 core a bfloat16 core is, and a GPU.
-_BFLOAT16_CORE, _ACCELERATOR = 3.5, 200
 
 
 class _Size(NamedTuple):
     backbone: str
     # The epochs that it needs to beat the size below it.
     epochs: float
-    # The 64 × 64 images that one float32 core trains it on in a minute.
-    pace: float
+    # Its samples in a whole run, over those that `measured_pace` promises for that time.
+    speed: float
 
 
-_GLYPH_SIZES = (_Size("tiny", 0, 45_000), _Size("narrow", 8, 31_000), _Size("wide", 25, 5_500))
-_WORD_SIZES = (*_GLYPH_SIZES[:2], _Size("base", 25, 2_000))
-_FONT_SIZES = (_Size("tiny", 0, 20_000), _Size("small", 0.2, 10_000), _Size("base", 12, 2_000))
+_TINY, _NARROW = _Size("tiny", 0, 2.9), _Size("narrow", 12, 0.9)
+_GLYPH_SIZES = (_TINY, _Size("compact", 4, 1.55), _NARROW, _Size("wide", 25, 0.16))
+_WORD_SIZES = (_TINY, _NARROW._replace(epochs=8), _Size("base", 25, 0.058))
+_FONT_SIZES = (_Size("tiny", 0, 0.58), _Size("small", 0.2, 0.29), _Size("base", 12, 0.058))
 
 
 @dataclass(frozen=True)
@@ -117,10 +117,8 @@ def choose_recipe(
             minutes = round(source.epoch_size / (15_000 if accelerated else 3_000))
             settings = replace(settings, minutes=float(max(1, min(minutes, 120))))
 
-    backbone, epochs = _size(
-        replace(settings, backbone=stored.name) if stored else settings, source, hardware
-    )
-    chosen = stored or BACKBONES[settings.backbone or ("resnet18" if paper else backbone)]
+    size, epochs = _size(replace(settings, backbone=stored.name) if stored else settings, source, hardware)
+    chosen = stored or BACKBONES[settings.backbone or ("resnet18" if paper else size.backbone)]
     scale = _DRAWN_SCALE if source.has_traits else _STORED_SCALE
     architecture = replace(
         chosen,
@@ -149,7 +147,7 @@ def choose_recipe(
         learning_rate=0.001 if paper else rate * (_further_rate(parent, source, epochs) if parent else 1.0),
         momentum=0.9 if paper else momentum,
         weight_decay=5e-4 if paper else decay,
-        augmentation=0.0 if paper else float(np.interp(epochs, *_AUGMENTATION)),
+        augmentation=0.0 if paper else float(np.interp(epochs / max(size.speed, 1), *_AUGMENTATION)),
     )
 
 
@@ -160,20 +158,19 @@ def _further_rate(parent: Ancestor, source: Source, epochs: float) -> float:
     return _FURTHER_RATE * min(max(math.sqrt(length), new_share), 1.0)
 
 
-def _size(settings: Settings, source: Source, hardware: Hardware) -> tuple[str, float]:
+def _size(settings: Settings, source: Source, hardware: Hardware) -> tuple[_Size, float]:
     """Return the largest backbone that the run is long enough for, and about how many epochs it gets."""
     sizes = _FONT_SIZES if source.has_traits else _GLYPH_SIZES if source.spec.unit == "glyph" else _WORD_SIZES
-    speed = torch.get_num_threads() * (_BFLOAT16_CORE if hardware.precision == torch.bfloat16 else 1)
-    speed = hardware.world_size * (speed if hardware.device.type == "cpu" else _ACCELERATOR)
+    images = settings.minutes * measured_pace(hardware) if settings.minutes else 0
     work = source.epoch_size * source.spec.height * source.spec.width / 64**2
 
     def epochs(size: _Size) -> float:
-        return settings.epochs or (settings.minutes or 0) * speed * size.pace / work
+        return settings.epochs or images * size.speed / work
 
     # A GPU waits for its launches, so there a smaller network is no quicker.
     fitting = [size for size in sizes if epochs(size) >= size.epochs or hardware.device.type != "cpu"]
     size = next((size for size in sizes if size.backbone == settings.backbone), fitting[-1])
-    return size.backbone, epochs(size)
+    return size, epochs(size)
 
 
 def _batch_size(source: Source, epochs: float, accelerated: bool) -> int:

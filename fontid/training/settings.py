@@ -10,6 +10,16 @@ BACKBONES = {
     architecture.name: architecture
     for architecture in (
         Architecture("tiny", 4, False, (16, 32, 64), (0, 1, 1), embedding=96),
+        Architecture(
+            "compact",
+            4,
+            False,
+            (32, 64, 128),
+            (0, 1, 1),
+            embedding=128,
+            glyph_view=(56, 48),
+            glyph_shifts=(-3, 0, 3),
+        ),
         Architecture("narrow", 2, False, (8, 32, 64, 128), (0, 1, 1, 1), embedding=128),
         Architecture("small", 4, False, (32, 96, 192), (1, 1, 1), embedding=192),
         Architecture("base", 4, False, (96, 192, 384), (2, 2, 2), embedding=256),
