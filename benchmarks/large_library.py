@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 import fontid
-from fontid.arrays import unit_length
 from fontid.engine import Engine
+from fontid.imaging.arrays import unit_length
 from fontid.naming.evidence import Evidence
 from fontid.packs.family import Family
 from fontid.packs.pack import Entry, Pack, PackedFace

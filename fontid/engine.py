@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from fontid.cores import core_count
 from fontid.errors import ModelError, UsageError
 from fontid.library.cached import added_pack
 from fontid.locating.detector import Detector
@@ -15,15 +14,16 @@ from fontid.model import store
 from fontid.model.manifest import Manifest
 from fontid.model.network import Network
 from fontid.naming.catalogue import Catalogue
-from fontid.networks import Networks
 from fontid.options import Only
 from fontid.packs.pack import Pack
 from fontid.packs.shelf import Shelf
+from fontid.pipeline.networks import Networks
+from fontid.system.cores import core_count
 
 if TYPE_CHECKING:
     from fontid.naming.ranking import Ranker
-    from fontid.pipeline import Pipeline
-    from fontid.showcase import Showcase
+    from fontid.pipeline.page import Pipeline
+    from fontid.specimens.drawer import Showcase
 
 # More threads than this do not speed up one page.
 _THREADS_FOR_ONE_PAGE = 8
@@ -50,7 +50,7 @@ class Engine:
 
     @cached_property
     def showcase(self) -> "Showcase":
-        from fontid.showcase import Showcase
+        from fontid.specimens.drawer import Showcase
 
         return Showcase(self.catalogue)
 
@@ -71,8 +71,8 @@ class Engine:
 
     def pipeline(self, threads: int | None = None, only: Only | None = None) -> "Pipeline":
         # This code loads while the networks open.
-        from fontid.pipeline import Pipeline
-        from fontid.reader import PixelReader
+        from fontid.pipeline.page import Pipeline
+        from fontid.pipeline.reader import PixelReader
 
         if (threads, only) not in self._pipelines:
             ranker = self.ranker(only)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from PIL import Image
 
-from fontid.checking import expected_families
 from fontid.decoding.inputs import Input, PageSource, is_one_input
 from fontid.decoding.raster import Box
 from fontid.engine import Engine
@@ -20,6 +19,7 @@ from fontid.options import Only, Options, checked_options
 from fontid.output.destinations import check_destinations, chosen_format
 from fontid.output.drafts import is_stream
 from fontid.output.records import layout_for
+from fontid.pipeline.checking import expected_families
 from fontid.results import Alternative, Match, Page, Summary
 from fontid.running.reading import Answer
 from fontid.running.run import Run, in_threads

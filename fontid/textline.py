@@ -7,8 +7,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels, quantile, softmax, unit_length
-from fontid.geometry import Line
+from fontid.imaging.arrays import Floats, Pixels, quantile, softmax, unit_length
+from fontid.imaging.geometry import Line
 from fontid.model.network import Readings
 from fontid.model.traits import CONTENT_COLUMNS, Content
 from fontid.model.windows import Windows

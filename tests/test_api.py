@@ -12,7 +12,7 @@ from drawing import line
 from PIL import Image
 
 import fontid
-from fontid.pipeline import Pipeline
+from fontid.pipeline.page import Pipeline
 
 ARRAYS = {
     "float": lambda rgb: rgb / 255,

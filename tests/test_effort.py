@@ -9,7 +9,7 @@ import pytest
 from drawing import PROSE, SANS, SANS_BOLD, SERIF, font_at, line, write
 from PIL import Image
 
-from fontid.geometry import upright_line
+from fontid.imaging.geometry import upright_line
 from fontid.locating.straighten import cut
 
 WINDOW = 48 * 128

@@ -5,7 +5,7 @@ from drawing import DEJAVU, PROSE, SANS, SANS_BOLD, SERIF, line, page, write
 from PIL import Image
 
 from fontid import Font, Match, Region
-from fontid.checking import checked
+from fontid.pipeline.checking import checked
 
 
 def test_another_font_is_listed_with_its_place(cli, tmp_path, monkeypatch):

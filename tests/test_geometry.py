@@ -7,7 +7,7 @@ from drawing import line
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fontid.geometry import Line
+from fontid.imaging.geometry import Line
 from fontid.locating.components import components
 from fontid.locating.matte import Cutout
 from fontid.locating.straighten import cut

@@ -10,7 +10,7 @@ from pdfs import pdf, text
 from PIL import Image, ImageColor, ImageDraw, ImageFont, ImageOps
 
 import fontid
-from fontid.geometry import upright_line
+from fontid.imaging.geometry import upright_line
 from fontid.measuring.colour import ink_colour
 from fontid.measuring.css import declarations
 from fontid.measuring.cutout import glance

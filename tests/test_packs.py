@@ -13,7 +13,7 @@ from pdfs import pdf, text
 from PIL import ImageOps
 
 import fontid
-from fontid.arrays import unit_length
+from fontid.imaging.arrays import unit_length
 from fontid.packs.family import Family
 from fontid.packs.pack import Entry, Pack, PackedFace
 from fontid.typefaces.alphabet import Alphabet, Letter

@@ -10,7 +10,7 @@ from drawing import PROSE, SANS, SANS_BOLD, holds, line, write
 from PIL import Image, ImageDraw, ImageOps
 
 import fontid
-from fontid.geometry import upright_line
+from fontid.imaging.geometry import upright_line
 from fontid.locating.matte import lift_ink
 from fontid.locating.recogniser import Recognised
 from fontid.locating.verdict import Verdict

@@ -50,7 +50,7 @@ def test_an_installed_font_draws_its_commercial_match(identifier, tmp_path, monk
     (tmp_path / "fonts").mkdir()
     font.save(tmp_path / "fonts/a.ttf")
     shutil.copy(__file__, tmp_path / "fonts/broken.otf")
-    monkeypatch.setattr("fontid.library.local.installed_font_folders", lambda: [tmp_path / "fonts"])
+    monkeypatch.setattr("fontid.specimens.local_fonts.installed_font_folders", lambda: [tmp_path / "fonts"])
     installed = fontid.Identifier()
     assert notes(installed, "Minion", "Straße Жук") == ()
     drawn, roboto = ink(installed, "Minion", "Harbour"), ink(identifier, "Roboto", "Harbour")

@@ -108,7 +108,7 @@ def test_weights_that_do_not_fit_their_description_are_refused(cli, old_home, fo
 
 def test_a_model_s_own_columns_count_and_not_the_code_s(tmp_path, monkeypatch):
     """Its description says that the column that the code has for 700 is 300, and the other way round."""
-    monkeypatch.setattr("fontid.pipeline.with_settled_weight", lambda letters, pixels, text, read: text)
+    monkeypatch.setattr("fontid.pipeline.page.with_settled_weight", lambda letters, pixels, text, read: text)
     model = shutil.copytree(model_folder("default"), tmp_path / "model")
     path = model / "model.json"
     text = path.read_text().replace('"weight_700"', "HEAVY").replace('"weight_300"', '"weight_700"')

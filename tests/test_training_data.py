@@ -17,6 +17,7 @@ from PIL import Image
 
 import fontid
 from fontid.errors import InputError
+from fontid.system.walk import walk
 from fontid.training import optics, recipes
 from fontid.training.data import open_source
 from fontid.training.drawn.atlas import load_atlas
@@ -30,7 +31,6 @@ from fontid.training.settings import Settings
 from fontid.training.source import Feed
 from fontid.training.textfiles import read_table
 from fontid.typefaces.faces import read_faces
-from fontid.walk import walk
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
 

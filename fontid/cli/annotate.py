@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fontid.cli.options import ModelOption
-from fontid.terminal import counted, notice
+from fontid.system.terminal import counted, notice
 
 
 def annotate(
@@ -25,7 +25,7 @@ def annotate(
     from fontid.identifier import Identifier
     from fontid.output.destinations import check_destinations, check_holds_hocr
     from fontid.output.drafts import is_stream, started
-    from fontid.storage import replacing
+    from fontid.system.storage import replacing
 
     check_destinations([image], output)
     check_holds_hocr(output)

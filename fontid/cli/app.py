@@ -14,8 +14,8 @@ import typer
 from fontid import __version__
 from fontid.cli import annotate, fonts, identify, models, serve, train
 from fontid.errors import ExitCode, FontidError, cause
-from fontid.signals import stop_as_on_ctrl_c
-from fontid.terminal import notice
+from fontid.system.signals import stop_as_on_ctrl_c
+from fontid.system.terminal import notice
 
 app = typer.Typer(
     help="Name the fonts in a photo, poster, screenshot or folder of scans.",

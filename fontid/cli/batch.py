@@ -14,7 +14,6 @@ from fontid.decoding.inputs import Input, PageSource, input_files
 from fontid.decoding.raster import Box
 from fontid.errors import ExitCode, InputError, UsageError
 from fontid.identifier import Identifier, Keywords
-from fontid.memory import keep_freed_memory
 from fontid.options import Options
 from fontid.output import drafts, totals
 from fontid.output.destinations import STANDARD_INPUT, check_destinations, chosen_format
@@ -22,8 +21,9 @@ from fontid.output.records import Layout, RecordWriter, layout_for
 from fontid.output.writer import Writer
 from fontid.results import NamedBytes
 from fontid.running.run import Run
-from fontid.storage import writing_to
-from fontid.terminal import notice, plain_console, status_console
+from fontid.system.memory import keep_freed_memory
+from fontid.system.storage import writing_to
+from fontid.system.terminal import notice, plain_console, status_console
 
 _DEFAULT_TOP = 5
 

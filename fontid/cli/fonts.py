@@ -11,7 +11,7 @@ from typer import Argument, Option
 import fontid
 from fontid.cli.options import BoxOption, ModelOption, parse_box
 from fontid.errors import ExitCode, InputError, UsageError
-from fontid.terminal import counted, notice, printable
+from fontid.system.terminal import counted, notice, printable
 
 app = typer.Typer(help="Add your own fonts without training, and find similar ones.", no_args_is_help=True)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument
 
-from fontid.terminal import printable
+from fontid.system.terminal import printable
 
 app = typer.Typer(help="List, choose and remove models.", no_args_is_help=True)
 

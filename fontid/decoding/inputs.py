@@ -13,13 +13,13 @@ from typing import IO, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from fontid.arrays import Pixels
 from fontid.decoding.images import IMAGE_SUFFIXES, as_input_error, image_pages, open_image, raster_from_image
 from fontid.decoding.pixels import from_array
 from fontid.decoding.raster import Decoder, Raster
 from fontid.errors import InputError, UsageError
+from fontid.imaging.arrays import Pixels
 from fontid.results import NamedBytes
-from fontid.walk import walk
+from fontid.system.walk import walk
 
 
 class OpenFile(Protocol):

@@ -18,7 +18,6 @@ import numpy as np
 import pypdfium2
 from pypdfium2 import raw
 
-from fontid.arrays import Floats, Pixels
 from fontid.decoding.pdf_annotations import has_text_annotations, take_in_annotations
 from fontid.decoding.pdf_objects import PageObjects
 from fontid.decoding.pdf_runs import joined_runs
@@ -26,6 +25,7 @@ from fontid.decoding.pdf_source import Source
 from fontid.decoding.pdf_text import ShownText
 from fontid.decoding.raster import WORKING_PIXELS, Box, DeclaredRun, Decoder, Raster
 from fontid.errors import InputError
+from fontid.imaging.arrays import Floats, Pixels
 from fontid.typefaces.names import FaceName
 
 _DPI = 200

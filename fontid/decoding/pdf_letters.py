@@ -11,9 +11,9 @@ import numpy as np
 import pypdfium2
 from pypdfium2 import raw
 
-from fontid.arrays import Floats, Integers
 from fontid.decoding.pdf_objects import PageObjects, as_points, set_active
 from fontid.decoding.pdf_runs import Run
+from fontid.imaging.arrays import Floats, Integers
 
 _RIGHT_TO_LEFT = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _IS_RIGHT_TO_LEFT = re.compile(f"[{_RIGHT_TO_LEFT}]")

@@ -11,7 +11,7 @@ import numpy as np
 import pypdfium2
 from pypdfium2 import raw
 
-from fontid.arrays import Floats
+from fontid.imaging.arrays import Floats
 from fontid.typefaces.names import FaceName, decoded_name, is_symbol_font, parse_postscript_name
 
 # A rule or a box has fewer segments than this; a letter that was turned into outlines has more.

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 import pypdfium2
 
-from fontid.arrays import Floats, Integers, Pixels
 from fontid.decoding.pdf_letters import LetterReader, Letters, is_wide
 from fontid.decoding.pdf_objects import PageObjects, as_points, set_active
 from fontid.decoding.pdf_runs import Run, joined_runs, without_overprints
 from fontid.decoding.pdf_traces import SMALLEST_DRAFT, Traces, is_oblique
 from fontid.decoding.raster import Box, DeclaredRun
+from fontid.imaging.arrays import Floats, Integers, Pixels
 
 # Text with fewer pixels to the em than this is a speck.
 _SMALLEST_EM = 3

@@ -10,9 +10,9 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Integers, Pixels
 from fontid.decoding.pdf_objects import as_points, set_active
 from fontid.decoding.pdf_runs import Run
+from fontid.imaging.arrays import Floats, Integers, Pixels
 
 # The drafts give the smallest text this many pixels to the em, within these parts of the page's full size.
 _DRAFT_EM, SMALLEST_DRAFT, _LARGEST_DRAFT = 9, 0.3, 0.7

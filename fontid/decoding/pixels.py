@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from fontid.arrays import Pixels
 from fontid.errors import InputError
+from fontid.imaging.arrays import Pixels
 
 # Ink covering less of the visible pixels than this does not decide the ground's colour.
 _NEGLIGIBLE = 0.002

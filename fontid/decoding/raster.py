@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeAlias
 
-from fontid.arrays import Floats, Pixels, Quad
+from fontid.imaging.arrays import Floats, Pixels, Quad
 from fontid.typefaces.names import FaceName
 
 # X, Y, width and height.

@@ -7,7 +7,7 @@ from fontid.errors import ModelError
 from fontid.model.network import Network
 from fontid.packs.pack import PACK_SUFFIX, Pack
 from fontid.packs.shelf import Shelf
-from fontid.storage import added_fonts_index, cache_home
+from fontid.system.storage import added_fonts_index, cache_home
 
 
 def added_pack(network: Network, shelf: Shelf) -> tuple[Pack | None, tuple[str, ...]]:

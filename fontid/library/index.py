@@ -13,7 +13,7 @@ from filelock import FileLock
 from fontid.errors import FontidError, InputError, cause
 from fontid.model.manifest import Style
 from fontid.packs.pack import PACK_SUFFIX
-from fontid.storage import added_fonts_index, replacing
+from fontid.system.storage import added_fonts_index, replacing
 from fontid.typefaces.faces import Face
 from fontid.typefaces.scripts import LATIN
 

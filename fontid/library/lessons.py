@@ -7,12 +7,12 @@ from functools import reduce
 from operator import add
 from pathlib import Path
 
-from fontid.arrays import Pixels
 from fontid.decoding.inputs import page_sources
 from fontid.decoding.raster import Box, DeclaredRun
 from fontid.engine import Engine
 from fontid.errors import InputError
-from fontid.geometry import Line
+from fontid.imaging.arrays import Pixels
+from fontid.imaging.geometry import Line
 from fontid.library.index import AddedFace
 from fontid.library.packing import stored_lesson
 from fontid.locating.ink import ink_contrast

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fontid.arrays import Floats, Pixels, unit_length
+from fontid.imaging.arrays import Floats, Pixels, unit_length
+from fontid.imaging.scaling import resized
 from fontid.model.network import Network
 from fontid.model.windows import cover
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.evidence import Evidence
 from fontid.naming.ranking import Ranker
-from fontid.scaling import resized
 
 # A lesson shows a known design if that has the first confidence and a reference at the cosine, which few of
 # its relatives have. Capitals, and styles without a reference of their own, need the second confidence.

@@ -20,10 +20,10 @@ from fontid.library.sharing import faces_from_pack, write_pack
 from fontid.model.store import BUILT_IN
 from fontid.options import checked_options
 from fontid.packs.pack import PACK_SUFFIX, looks_like_pack
-from fontid.terminal import track
+from fontid.system.terminal import track
+from fontid.system.walk import walk
 from fontid.typefaces.faces import FONT_SUFFIXES
 from fontid.typefaces.names import plain_name
-from fontid.walk import walk
 
 PathName: TypeAlias = str | os.PathLike[str]
 

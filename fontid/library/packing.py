@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
 from fontid.errors import InputError, ModelError
+from fontid.imaging.arrays import Floats, Pixels
 from fontid.library.cached import cache_path, cached_pack, stamp_of
 from fontid.library.files import without_weight
 from fontid.library.index import (

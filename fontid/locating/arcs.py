@@ -9,11 +9,11 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels, quantile
-from fontid.geometry import Line
+from fontid.imaging.arrays import Floats, Pixels, quantile
+from fontid.imaging.geometry import Line
+from fontid.imaging.scaling import resized
 from fontid.locating import thresholds
 from fontid.locating.marks import Marks
-from fontid.scaling import resized
 
 _MOST_BLOBS, _SIDE, _MOST_LETTERS, _TRIALS = 3, 700, 160, 400
 # An upright box around a letter is a little smaller than the loose box that `tighten` expects.

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fontid.arrays import Integers, Pixels
+from fontid.imaging.arrays import Integers, Pixels
 
 
 def components(mask: Pixels) -> tuple[Integers, Integers]:

@@ -5,11 +5,11 @@ import itertools
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
+from fontid.imaging.arrays import Floats, Pixels
+from fontid.imaging.scaling import resized
 from fontid.locating.ink import rim_colour
 from fontid.locating.ocr import ocr_input, open_ocr_model
-from fontid.runtime import LazySession
-from fontid.scaling import resized
+from fontid.model.runtime import LazySession
 
 _STRIDE = 32
 # Tiles bound the network's memory. They overlap, so that each pixel is judged with its surroundings.

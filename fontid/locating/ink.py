@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
+from fontid.imaging.arrays import Floats, Pixels
 
 # Added to the ground's variance, so that a plain ground does not magnify compression noise.
 _NOISE = 60

@@ -7,8 +7,8 @@ from functools import partial
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
-from fontid.geometry import Line, upright_line
+from fontid.imaging.arrays import Floats, Pixels
+from fontid.imaging.geometry import Line, upright_line
 from fontid.locating import thresholds
 from fontid.locating.ink import ink_contrast
 from fontid.locating.matte import Cutout, lift_ink

@@ -9,8 +9,8 @@
 Whatever a step finds is cut out and read (`judge.py`), and then kept or dropped (`verdict.py`).
 """
 
-from fontid.arrays import Pixels
-from fontid.geometry import Line
+from fontid.imaging.arrays import Pixels
+from fontid.imaging.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.coverage import distinct
 from fontid.locating.detector import Detector

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fontid.arrays import Integers, Pixels
+from fontid.imaging.arrays import Integers, Pixels
 from fontid.locating import thresholds
 from fontid.locating.components import components
 

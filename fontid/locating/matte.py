@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels, quantile
-from fontid.geometry import Line
+from fontid.imaging.arrays import Floats, Pixels, quantile
+from fontid.imaging.geometry import Line
+from fontid.imaging.scaling import resized
 from fontid.locating import thresholds
 from fontid.locating.ink import median_colour
 from fontid.locating.straighten import tighten
-from fontid.scaling import resized
 
 _LINE_ROWS = 64
 _MOST_PIXELS = 2_000_000

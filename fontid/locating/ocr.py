@@ -8,9 +8,9 @@ import numpy as np
 import onnxruntime
 from numpy.typing import ArrayLike
 
-from fontid.arrays import Floats, Pixels
 from fontid.errors import ModelError
-from fontid.runtime import open_session
+from fontid.imaging.arrays import Floats, Pixels
+from fontid.model.runtime import open_session
 
 
 def open_ocr_model(name: str, threads: int) -> onnxruntime.InferenceSession:

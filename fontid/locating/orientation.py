@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Pixels
-from fontid.geometry import Line
+from fontid.imaging.arrays import Pixels
+from fontid.imaging.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.judge import Judge
 from fontid.locating.recogniser import Recogniser

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fontid.arrays import Integers
+from fontid.imaging.arrays import Integers
 from fontid.locating import thresholds
 from fontid.locating.components import components
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
+from fontid.imaging.arrays import Floats, Pixels
 from fontid.locating import thresholds
 
 

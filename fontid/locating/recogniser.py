@@ -6,9 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
+from fontid.imaging.arrays import Floats, Pixels
 from fontid.locating.ocr import ocr_input, open_ocr_model
-from fontid.runtime import LazySession
+from fontid.model.runtime import LazySession
 
 _ROWS, _FEWEST_COLUMNS = 48, 64
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers
-from fontid.geometry import Line
+from fontid.imaging.arrays import Floats, Integers
+from fontid.imaging.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.marks import Marks
 

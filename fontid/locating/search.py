@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from fontid.arrays import Integers, Pixels
-from fontid.geometry import Line, upright_line
+from fontid.imaging.arrays import Integers, Pixels
+from fontid.imaging.geometry import Line, upright_line
+from fontid.imaging.scaling import resized
 from fontid.locating import thresholds
 from fontid.locating.arcs import arcs_among
 from fontid.locating.coverage import Coverage, distinct
@@ -16,7 +17,6 @@ from fontid.locating.marks import find_marks
 from fontid.locating.patches import Area, patches_around
 from fontid.locating.rows import find_rows
 from fontid.locating.tracing import trace_lines
-from fontid.scaling import resized
 from fontid.textline import TextLine
 
 # The inked area is found on a copy of about this side, where a step of this many greys is ink.

@@ -7,11 +7,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Integers, Pixels, quantile
-from fontid.geometry import Line
+from fontid.imaging.arrays import Floats, Integers, Pixels, quantile
+from fontid.imaging.geometry import Line
+from fontid.imaging.scaling import resized
 from fontid.locating import thresholds
 from fontid.locating.ink import ink_contrast, rim_colour
-from fontid.scaling import resized
 
 # While measuring, a line's box is this many rows high, with room above and below.
 _BOX_ROWS, _ROWS = 32, 56

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.polynomial import polynomial
 
-from fontid.arrays import Floats, quantile
-from fontid.geometry import Line
+from fontid.imaging.arrays import Floats, quantile
+from fontid.imaging.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.components import components
 

@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 
-from fontid.arrays import Pixels, quantile
-from fontid.geometry import Line
+from fontid.imaging.arrays import Pixels, quantile
+from fontid.imaging.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.patterns import is_stave, is_texture
 from fontid.locating.recogniser import Recogniser

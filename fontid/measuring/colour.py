@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats
+from fontid.imaging.arrays import Floats
 from fontid.locating.ink import median_colour
 from fontid.measuring.cutout import Cutout
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
-from fontid.geometry import Line
+from fontid.imaging.arrays import Floats, Pixels
+from fontid.imaging.geometry import Line
 from fontid.locating.ink import ink_contrast
 
 # In line heights: a cutout's height, and the room at its ends.

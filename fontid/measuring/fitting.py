@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
-from fontid.geometry import Line
+from fontid.imaging.arrays import Floats, Pixels
+from fontid.imaging.geometry import Line
 from fontid.measuring.cutout import close_look, glance
 from fontid.measuring.heights import Height, fit_height, template
 from fontid.measuring.letters import Lettering

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from fontid.arrays import Floats, unit_length
+from fontid.imaging.arrays import Floats, unit_length
 from fontid.measuring.cutout import Cutout
 from fontid.typefaces.alphabet import Alphabet
 from fontid.typefaces.drawing import Bitmap

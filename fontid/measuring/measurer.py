@@ -9,9 +9,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels, Quad
 from fontid.decoding.raster import DeclaredRun
-from fontid.geometry import Line
+from fontid.imaging.arrays import Floats, Pixels, Quad
+from fontid.imaging.geometry import Line
 from fontid.measuring.colour import ink_colour
 from fontid.measuring.cutout import glance
 from fontid.measuring.fitting import fit_words, settled

@@ -5,8 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from fontid.arrays import Pixels
-from fontid.geometry import Line
+from fontid.imaging.arrays import Pixels
+from fontid.imaging.geometry import Line
 from fontid.measuring.cutout import glance
 
 # A line is compared in this many stretches, and must be this many heights long to show a slope.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, unit_length
+from fontid.imaging.arrays import Floats, unit_length
 from fontid.measuring.heights import peaks
 from fontid.typefaces.alphabet import Alphabet
 from fontid.typefaces.drawing import Bitmap

@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fontid.arrays import Pixels
-from fontid.geometry import Line
+from fontid.imaging.arrays import Pixels
+from fontid.imaging.geometry import Line
 from fontid.locating.ink import median_colour
 from fontid.measuring.colour import ink_colour
 from fontid.measuring.cutout import close_look, glance

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
+from fontid.imaging.arrays import Floats, Pixels
 from fontid.model.manifest import InputSpec
 
 STRIP_ROWS, STRIP_FILL = 128, 0.72

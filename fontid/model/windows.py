@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
+from fontid.imaging.arrays import Floats, Pixels
 from fontid.model.manifest import InputSpec
 
 # A line may overhang its windows by this share of one, which is not worth reading another for.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers, largest
+from fontid.imaging.arrays import Floats, Integers, largest
 from fontid.naming.evidence import Evidence
 from fontid.packs.family import Family, name_digest
 from fontid.packs.pack import Pack

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers, largest, log_sum_exp, softmax, unit_length
+from fontid.imaging.arrays import Floats, Integers, largest, log_sum_exp, softmax, unit_length
 from fontid.model.manifest import Calibration
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.evidence import Evidence

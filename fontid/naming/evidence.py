@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fontid.arrays import Floats, log_sum_exp, softmax
+from fontid.imaging.arrays import Floats, log_sum_exp, softmax
 from fontid.model.manifest import Style
 from fontid.model.network import Readings
 from fontid.model.traits import ITALIC_COLUMN, WEIGHT_COLUMNS, WEIGHTS

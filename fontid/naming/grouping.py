@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers, unit_length
+from fontid.imaging.arrays import Floats, Integers, unit_length
 from fontid.model.manifest import Calibration
 from fontid.naming import thresholds
 from fontid.naming.confidence import class_probabilities

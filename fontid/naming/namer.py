@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Quad, softmax
+from fontid.imaging.arrays import Quad, softmax
 from fontid.model.network import Network, Readings
 from fontid.model.traits import Content
 from fontid.naming import pieces, thresholds

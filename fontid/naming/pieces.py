@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers, Pixels
+from fontid.imaging.arrays import Floats, Integers, Pixels
 from fontid.model.network import Network, Readings
 from fontid.model.windows import cover
 from fontid.naming import thresholds

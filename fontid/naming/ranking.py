@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Floats, largest
 from fontid.errors import UsageError
+from fontid.imaging.arrays import Floats, largest
 from fontid.model.manifest import Calibration, Style
 from fontid.naming import thresholds
 from fontid.naming.catalogue import Catalogue

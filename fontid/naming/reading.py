@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from fontid.arrays import Pixels
+from fontid.imaging.arrays import Pixels
 from fontid.model.glyphs import STRIP_FILL, STRIP_ROWS, cut_glyphs
 from fontid.model.manifest import InputSpec
 from fontid.model.windows import cover, shown

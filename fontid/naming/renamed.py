@@ -8,8 +8,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from fontid.arrays import Pixels
 from fontid.decoding.raster import DeclaredRun, Document
+from fontid.imaging.arrays import Pixels
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.declared import is_commercial, named_runs
 from fontid.naming.namer import NamedText

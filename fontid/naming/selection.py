@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fontid.arrays import log_sum_exp
+from fontid.imaging.arrays import log_sum_exp
 from fontid.naming.catalogue import Catalogue
 from fontid.textline import TextLine
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fontid.arrays import Floats, Integers, largest, unit_length
 from fontid.errors import InputError
+from fontid.imaging.arrays import Floats, Integers, largest, unit_length
 from fontid.model.manifest import Style
 from fontid.naming import thresholds
 from fontid.naming.catalogue import Catalogue

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
 from fontid.errors import InputError
+from fontid.imaging.arrays import Floats, Pixels
 from fontid.ocr.fit import words_fit
 from fontid.ocr.hocr import OcrPage, Setting, Word
 from fontid.results import Page

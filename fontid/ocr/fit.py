@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
+from fontid.imaging.arrays import Floats, Pixels
 from fontid.ocr.hocr import Word
 
 # Below this confidence, a word may be a speck or part of a photograph.

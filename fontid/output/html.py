@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from fontid.output import phrases, pictures, proofs
 from fontid.results import Font, style_name
-from fontid.showcase import STOCK_WORDS, Showcase
-from fontid.terminal import counted, printable
+from fontid.specimens.drawer import STOCK_WORDS, Showcase
+from fontid.system.terminal import counted, printable
 
 TEMPLATES = Path(__file__).with_name("templates")
 

@@ -10,7 +10,7 @@ from fontid.errors import ModelError
 from fontid.model import store
 from fontid.model.manifest import Manifest
 from fontid.results import Alternative, style_name
-from fontid.terminal import plain_console, printable
+from fontid.system.terminal import plain_console, printable
 
 if TYPE_CHECKING:
     from fontid.library.index import AddedFace

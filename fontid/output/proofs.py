@@ -5,12 +5,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from fontid.arrays import Pixels
 from fontid.errors import FontidError
+from fontid.imaging.arrays import Pixels
 from fontid.model.manifest import Style
 from fontid.output import pictures
 from fontid.results import Font, Match, Page
-from fontid.showcase import STOCK_WORDS, Showcase
+from fontid.specimens.drawer import STOCK_WORDS, Showcase
 
 # In ems: a region's height where nothing was measured, and the room above and below a specimen.
 _REGION, _ROOM = 1.15, 0.14

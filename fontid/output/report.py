@@ -4,14 +4,14 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from fontid.arrays import Pixels
 from fontid.decoding.raster import Box
+from fontid.imaging.arrays import Pixels
 from fontid.output import html, pictures
 from fontid.output.overview import Overview
 from fontid.output.writer import Writer
 from fontid.results import Page
-from fontid.showcase import Showcase
-from fontid.storage import replacing
+from fontid.specimens.drawer import Showcase
+from fontid.system.storage import replacing
 
 
 class _Sizes(NamedTuple):

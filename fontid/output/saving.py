@@ -18,7 +18,7 @@ from fontid.output import drafts
 from fontid.output.records import STAMP, Layout
 from fontid.output.stamps import FileKey, Record, Stamp, digest, file_key, name_digest, stored_records
 from fontid.results import Page, Summary, Tally
-from fontid.storage import replacing
+from fontid.system.storage import replacing
 
 
 @dataclass

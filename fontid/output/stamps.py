@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from fontid.errors import UsageError
 from fontid.output.records import STAMP, Layout
 from fontid.results import Tally
-from fontid.terminal import printable
+from fontid.system.terminal import printable
 
 # A file's place, however its path was spelled, and the digest of its name.
 FileKey: TypeAlias = tuple[str, str]

@@ -1,7 +1,7 @@
 """The lines that close a run."""
 
 from fontid.results import Summary
-from fontid.terminal import counted
+from fontid.system.terminal import counted
 
 _KINDS_NAMED = 12
 

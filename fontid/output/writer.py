@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Self
 
-from fontid.arrays import Pixels
+from fontid.imaging.arrays import Pixels
 from fontid.results import Page
 
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Floats, unit_length
-from fontid.cores import core_count
 from fontid.errors import InputError
+from fontid.imaging.arrays import Floats, unit_length
 from fontid.model.network import Network
 from fontid.packs.exemplars import Exemplar
 from fontid.packs.family import Family
 from fontid.packs.pack import Entry, Pack, PackedFace
-from fontid.terminal import notice, track
+from fontid.system.cores import core_count
+from fontid.system.terminal import notice, track
 
 # The ridge of the regression from references to rows.
 _RIDGE = 0.3

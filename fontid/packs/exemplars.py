@@ -11,16 +11,16 @@ from typing import Protocol, TypeVar
 import cv2
 import numpy as np
 
-from fontid.arrays import Floats, Pixels, unit_length
 from fontid.decoding.images import decode_image
 from fontid.errors import InputError
+from fontid.imaging.arrays import Floats, Pixels, unit_length
+from fontid.imaging.scaling import resized
 from fontid.locating.recogniser import Recogniser
 from fontid.model.manifest import InputSpec, Style
 from fontid.model.network import Network
 from fontid.model.windows import cover, framed
 from fontid.packs.family import digest
 from fontid.packs.pack import PackedFace
-from fontid.scaling import resized
 from fontid.typefaces.alphabet import FULL_SIZE, Alphabet, Letter, side_by_side
 from fontid.typefaces.cutting import alphabet_from
 from fontid.typefaces.faces import Face

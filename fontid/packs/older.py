@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from fontid.arrays import Floats, Pixels, unit_length
 from fontid.errors import cause
+from fontid.imaging.arrays import Floats, Pixels, unit_length
 from fontid.model.manifest import MANIFEST_FILE, Style, damaged
 from fontid.packs.family import Family
 from fontid.packs.pack import Entry, Pack, PackedFace

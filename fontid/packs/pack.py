@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from fontid.arrays import Floats, Integers, unit_length
 from fontid.errors import FontidError, ModelError, cause
+from fontid.imaging.arrays import Floats, Integers, unit_length
 from fontid.model.manifest import Style
 from fontid.model.traits import WEIGHTS
 from fontid.packs.family import Family, name_digest
-from fontid.storage import replacing
+from fontid.system.storage import replacing
 
 if TYPE_CHECKING:
     from fontid.typefaces.alphabet import Alphabet

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fontid.errors import ModelError
 from fontid.model.manifest import Manifest, damaged, read_record
 from fontid.packs.pack import PACK_SUFFIX, Entry, Pack
-from fontid.walk import natural_order
+from fontid.system.walk import natural_order
 
 CLASSES, FAMILIES = "classes", "families"
 # Package indexes and code hosts dislike files of over 16 MiB. A family's record and vectors take about the

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from typing import Any, TypeVar
 
-from fontid.memory import keep_freed_memory
+from fontid.system.memory import keep_freed_memory
 
 Result = TypeVar("Result")
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-from fontid.arrays import Pixels
-from fontid.checking import MATCHES_WEIGHED, checked
 from fontid.decoding.inputs import PageSource
 from fontid.engine import Engine
 from fontid.errors import FontidError, InputError, cause
+from fontid.imaging.arrays import Pixels
 from fontid.options import Options
+from fontid.pipeline.checking import MATCHES_WEIGHED, checked
 from fontid.results import Page
 
 # A page, with its picture if the options ask for one.

@@ -10,7 +10,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import cast
 
-from fontid.cores import core_count
 from fontid.decoding.inputs import Contents, Document, Input, PageSource, documents, is_one_input
 from fontid.engine import Engine
 from fontid.errors import InputError
@@ -23,6 +22,7 @@ from fontid.running.dispatch import Dispatcher, Task
 from fontid.running.reading import Answer, failure, read_page
 from fontid.running.selection import Selection
 from fontid.running.workers import Workers
+from fontid.system.cores import core_count
 
 # From this many pages, starting a process for each core costs a small part of the run.
 _MANY_PAGES = 100

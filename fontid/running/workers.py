@@ -6,10 +6,10 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from fontid.cores import process_count
 from fontid.errors import UsageError
 from fontid.running.dispatch import Dispatcher
 from fontid.running.processes import InProcesses
+from fontid.system.cores import process_count
 
 # An executor does not tell its size. Tasks that only wait cost little, so it is taken to be this large.
 _LIKELY_WORKERS = 64

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch.nn import functional
 
-from fontid.arrays import Floats
+from fontid.imaging.arrays import Floats
 from fontid.model.manifest import Calibration
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.confidence import catalogue_clues, class_probabilities

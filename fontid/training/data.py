@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from fontid.errors import InputError
+from fontid.system.walk import walk
 from fontid.training.drawn.source import DrawnSource
 from fontid.training.drawn.subjects import SAMPLES, SAMPLES_TABLE
 from fontid.training.images.adobe import FONT_LIST, read_adobe
@@ -10,7 +11,6 @@ from fontid.training.images.folder import read_folder
 from fontid.training.images.source import ImageSource
 from fontid.training.source import Source
 from fontid.typefaces.faces import FONT_SUFFIXES
-from fontid.walk import walk
 
 
 def open_source(folder: Path, seed: int) -> Source:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from fontid.arrays import Integers
 from fontid.errors import InputError
+from fontid.imaging.arrays import Integers
 from fontid.model.manifest import InputSpec
 from fontid.model.network import Network
-from fontid.terminal import notice, track
+from fontid.system.terminal import notice, track
 from fontid.training.data import open_source
 from fontid.training.source import Batch
 

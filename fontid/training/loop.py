@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from fontid.errors import FontidError
-from fontid.signals import STOP_SIGNALS
+from fontid.system.signals import STOP_SIGNALS
 from fontid.training import checkpoint
 from fontid.training.checkpoint import CHECKPOINT_FILE, RunState
 from fontid.training.hardware import Hardware

@@ -21,7 +21,7 @@ def measured_pace(hardware: Hardware) -> float:
     if hardware.device.type != "cpu":
         return hardware.world_size * _ACCELERATOR_PACE
     network = HENet(BACKBONES["narrow"], InputSpec("glyph", _SIDE, _SIDE, 1), _CLASSES)
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     images = torch.randint(256, (_BATCH, _SIDE, _SIDE, 1), dtype=torch.uint8)
 
     def step() -> None:

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from fontid.arrays import unit_length
+from fontid.imaging.arrays import unit_length
 from fontid.model.manifest import Manifest, weights_id
 from fontid.packs.shelf import Shelf
 from fontid.training.ancestry import Ancestor

@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 
 from fontid.errors import UsageError
 from fontid.model import store
-from fontid.storage import replacing
-from fontid.terminal import notice
+from fontid.system.storage import replacing
+from fontid.system.terminal import notice
 from fontid.training.ancestry import Ancestor, find_parent, find_teacher
 from fontid.training.checkpoint import CHECKPOINT_FILE, RunState, read_state
 from fontid.training.data import open_source

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fontid.arrays import Floats, Integers, Pixels
+from fontid.imaging.arrays import Floats, Integers, Pixels
 from fontid.model.manifest import FontClass, InputSpec, Manifest
 from fontid.packs.family import Family
 from fontid.packs.pack import Entry, Pack

@@ -12,9 +12,9 @@ import uharfbuzz as hb
 from fontid.errors import InputError, cause
 from fontid.model.manifest import Style
 from fontid.model.traits import WEIGHTS
+from fontid.system.walk import walk
 from fontid.typefaces.drawing import draw_glyph
 from fontid.typefaces.scripts import LATIN, SCRIPTS
-from fontid.walk import walk
 
 FONT_SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"})
 _FEWEST_LETTERS = 20

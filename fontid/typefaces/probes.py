@@ -5,7 +5,7 @@ import string
 import numpy as np
 import uharfbuzz as hb
 
-from fontid.arrays import Floats, unit_length
+from fontid.imaging.arrays import Floats, unit_length
 from fontid.model.network import Network
 from fontid.model.windows import cover, framed
 from fontid.typefaces.drawing import draw_text

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from PIL import ImageColor
 
-from fontid.arrays import Pixels
-from fontid.geometry import upright_line
+from fontid.imaging.arrays import Pixels
+from fontid.imaging.geometry import upright_line
 from fontid.locating.ink import ink_contrast
 from fontid.measuring.css import declarations
 from fontid.measuring.fitting import Fit, fit_words
@@ -16,7 +16,7 @@ from fontid.measuring.spacing import Spacing
 from fontid.model.manifest import Style
 from fontid.output import phrases, pictures
 from fontid.results import Match
-from fontid.showcase import STOCK_WORDS, Showcase, tidy
+from fontid.specimens.drawer import STOCK_WORDS, Showcase, tidy
 
 # The overlay's pixels to the em.
 _EM = 160

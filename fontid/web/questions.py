@@ -22,7 +22,7 @@ from fontid.library.manage import add_fonts
 from fontid.model.traits import WEIGHTS
 from fontid.options import checked_options
 from fontid.output import html, pictures, proofs
-from fontid.showcase import MOST_LETTERS
+from fontid.specimens.drawer import MOST_LETTERS
 from fontid.web.overlay import Measured, bare_ground, overlay
 
 

@@ -16,7 +16,7 @@ from fontid.packs.builder import BUILT_IN_LENGTH, build, with_predicted_rows
 from fontid.packs.family import Family
 from fontid.packs.pack import PACK_SUFFIX, Entry, Pack
 from fontid.packs.shelf import CLASSES, FAMILIES, Shelf, write_volumes
-from fontid.storage import replacing
+from fontid.system.storage import replacing
 from fontid.training.catalogue.drafts import Faces, drafts
 from fontid.training.catalogue.finishes import with_finish_lowered
 from fontid.training.catalogue.listings import Key, listed_faces, rows_by_family

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fontid.errors import InputError
-from fontid.terminal import notice
+from fontid.system.terminal import notice
 from fontid.training.drawn.subjects import SAMPLES_TABLE, PicturedFace, listed_pictures, style_in
 from fontid.training.textfiles import read_table
 from fontid.typefaces.faces import Face, read_faces, scripts_of

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 import uharfbuzz as hb
 
-from fontid.arrays import Floats, Integers, Pixels
 from fontid.errors import InputError
+from fontid.imaging.arrays import Floats, Integers, Pixels
 from fontid.packs.exemplars import grey_line
-from fontid.terminal import notice, track
+from fontid.system.terminal import notice, track
 from fontid.training.cache import cached_folder
 from fontid.training.drawn.subjects import PicturedFace, Subject
 from fontid.training.drawn.text import LONGEST_RUN, text_for

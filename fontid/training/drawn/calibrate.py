@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import torch
 
-from fontid.arrays import Integers
+from fontid.imaging.arrays import Integers
 from fontid.model import store
 from fontid.model.manifest import Calibration, Manifest
 from fontid.model.network import Network
@@ -18,7 +18,7 @@ from fontid.naming.confidence import class_probabilities
 from fontid.naming.evidence import Evidence
 from fontid.packs.pack import Entry, Pack
 from fontid.packs.shelf import Shelf
-from fontid.terminal import track
+from fontid.system.terminal import track
 from fontid.training.confidence import clues_of, fit_known
 from fontid.training.drawn.corpus import Corpus
 from fontid.training.drawn.maker import WindowMaker

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fontid.errors import InputError
 from fontid.packs.family import Family
-from fontid.terminal import notice
+from fontid.system.terminal import notice
 from fontid.training.drawn import popularity
 from fontid.training.drawn.subjects import (
     ICONS,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Floats
+from fontid.imaging.arrays import Floats
 from fontid.packs.family import Family
 from fontid.training.textfiles import whole_number
 from fontid.typefaces.relations import is_common_stand_in

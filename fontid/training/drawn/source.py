@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from fontid.arrays import Floats
-from fontid.cores import core_count
+from fontid.imaging.arrays import Floats
 from fontid.model.manifest import FontClass, Manifest
 from fontid.model.network import Network
 from fontid.packs.builder import build
 from fontid.packs.family import Family
 from fontid.packs.pack import Pack
 from fontid.packs.shelf import CLASSES, write_volumes
+from fontid.system.cores import core_count
 from fontid.training.catalogue.drafts import drafts
 from fontid.training.drawn.calibrate import calibrate
 from fontid.training.drawn.corpus import read_corpus

@@ -9,11 +9,11 @@ from fontid.decoding.images import IMAGE_SUFFIXES
 from fontid.errors import InputError
 from fontid.model.manifest import Style
 from fontid.model.traits import WEIGHTS
-from fontid.terminal import notice
+from fontid.system.terminal import notice
+from fontid.system.walk import walk
 from fontid.training.textfiles import read_table, whole_number
 from fontid.typefaces.faces import FONT_SUFFIXES, Face, read_faces
 from fontid.typefaces.scripts import LATIN, SCRIPTS
-from fontid.walk import walk
 
 # Folders that are not for a script of the catalogue.
 ICONS, OTHER_SCRIPTS, OUTSIDE, SAMPLES = "icons", "other-scripts", "outside", "samples"

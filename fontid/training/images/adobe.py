@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from fontid.arrays import Integers, Pixels
 from fontid.errors import InputError
-from fontid.terminal import notice
+from fontid.imaging.arrays import Integers, Pixels
+from fontid.system.terminal import notice
+from fontid.system.walk import walk
 from fontid.training.images.dataset import WORD_SHAPE, ImageSet, Part, fit_image, measured_spec
 from fontid.training.images.folder import decode_once, only_images
 from fontid.training.images.names import parse_class
 from fontid.training.textfiles import read_text
-from fontid.walk import walk
 
 FONT_LIST = "fontlist.txt"
 _REAL_FOLDER = "VFR_real_test"

@@ -7,8 +7,8 @@ from typing import IO, Any, Protocol
 import numpy as np
 from PIL import Image
 
-from fontid.arrays import Integers, Pixels
 from fontid.decoding.images import decode_image
+from fontid.imaging.arrays import Integers, Pixels
 from fontid.model.manifest import FontClass, InputSpec
 
 WORD_SHAPE, GLYPH_SHAPE = (64, 256), (64, 64)

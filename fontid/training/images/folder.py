@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fontid.arrays import Integers, Pixels
 from fontid.decoding.images import IMAGE_SUFFIXES, decode_image
 from fontid.errors import InputError
-from fontid.terminal import notice, track
+from fontid.imaging.arrays import Integers, Pixels
+from fontid.system.terminal import notice, track
 from fontid.training.cache import cached_folder
 from fontid.training.images.dataset import GLYPH_SHAPE, WORD_SHAPE, ImageSet, Part, fit_image, measured_spec
 from fontid.training.images.names import parse_class

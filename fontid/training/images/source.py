@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset
 
-from fontid.arrays import Integers
-from fontid.cores import core_count
+from fontid.imaging.arrays import Integers
+from fontid.system.cores import core_count
 from fontid.training.images.augment import augment
 from fontid.training.images.dataset import ImageSet, Part
 from fontid.training.images.folder import Decoded, at_side

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.polynomial import polynomial
 
-from fontid.arrays import Floats, Quad
+from fontid.imaging.arrays import Floats, Quad
 
 # An arc is outlined in pieces that each turn by no more than this, in radians.
 _PIECE_TURN = 0.5

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.arrays import Floats, Quad
 from fontid.decoding.raster import Raster
+from fontid.imaging.arrays import Floats, Quad
 from fontid.measuring.colour import as_hex
 from fontid.measuring.css import declarations
 from fontid.measuring.measurer import Measured, Measures

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from fontid.arrays import Floats, Pixels
 from fontid.decoding.raster import Box, Raster
 from fontid.errors import InputError, ModelError
+from fontid.imaging.arrays import Floats, Pixels
 from fontid.measuring.letters import Letters
 from fontid.measuring.measurer import Measurer
 from fontid.measuring.weight import with_settled_weight
@@ -18,8 +18,8 @@ from fontid.naming.ranking import Ranker
 from fontid.naming.renamed import Renamed
 from fontid.naming.samples import read_sample
 from fontid.options import Options
-from fontid.presenting import Found, presented
-from fontid.reader import PixelReader
+from fontid.pipeline.presenting import Found, presented
+from fontid.pipeline.reader import PixelReader
 from fontid.results import Font
 
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import uharfbuzz as hb
 
-from fontid.arrays import Pixels
-from fontid.library.local import LocalFonts
+from fontid.imaging.arrays import Pixels
 from fontid.measuring.letters import Lettering, Letters
 from fontid.model.manifest import Style
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.similar import alternatives_to
 from fontid.packs.family import Family
 from fontid.results import style_name
+from fontid.specimens.local_fonts import LocalFonts
 from fontid.typefaces.accents import accented
 from fontid.typefaces.alphabet import Letter, bare
 from fontid.typefaces.drawing import Bitmap, draw_glyph, shape

@@ -2,7 +2,7 @@
 
 import cv2
 
-from fontid.arrays import Pixels
+from fontid.imaging.arrays import Pixels
 
 
 def resized(pixels: Pixels, scale: float) -> Pixels:

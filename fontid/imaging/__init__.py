@@ -1,0 +1,1 @@
+"""Arrays, pixels and places on a page."""

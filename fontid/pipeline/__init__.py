@@ -1,0 +1,1 @@
+"""The way one page takes, which joins the other packages' steps."""

@@ -1,0 +1,1 @@
+"""Drawing a match, for people to compare with their picture."""

@@ -1,0 +1,1 @@
+"""What the machine gives a program: cores, memory, signals, files and a terminal."""
