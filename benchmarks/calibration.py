@@ -22,7 +22,7 @@ from fontid.naming.ranking import Ranker
 from fontid.naming.thresholds import PROBABLY_RIGHT
 from fontid.options import Options
 from fontid.system.cores import core_count
-from fontid.training.confidence import clues_of, fit_known
+from fontid.training.learning.confidence import clues_of, fit_known
 
 # Towards the terms that were fitted on drawn text, which every fit starts from.
 DRAWN = {"bias": 5.47, "closeness": 16.357, "lead": 7.119, "reach": -7.191, "agreement": 0.685}

@@ -15,12 +15,12 @@ from unittest import mock
 import torch
 import torchvision
 
-from fontid.training.checkpoint import RunState
-from fontid.training.data import open_source
-from fontid.training.hardware import claim
-from fontid.training.henet import HENet
-from fontid.training.loop import Trainer
-from fontid.training.recipes import choose_recipe
+from fontid.training.data.opening import open_source
+from fontid.training.learning.checkpoint import RunState
+from fontid.training.learning.hardware import claim
+from fontid.training.learning.loop import Trainer
+from fontid.training.learning.recipes import choose_recipe
+from fontid.training.network.henet import HENet
 from fontid.training.settings import Settings
 
 WARM_UP_STEPS = 3

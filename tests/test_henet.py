@@ -9,8 +9,8 @@ import torch
 
 from fontid.model.manifest import FontClass, InputSpec, Manifest
 from fontid.model.network import Network
-from fontid.training.export import load_weights, write_network
-from fontid.training.henet import HEBlock, HENet
+from fontid.training.network.export import load_weights, write_network
+from fontid.training.network.henet import HEBlock, HENet
 from fontid.training.settings import BACKBONES
 
 SPEC = InputSpec("line", 48, 128, 0.8)

@@ -18,11 +18,11 @@ from safetensors.torch import load_file
 import fontid
 from fontid.model.manifest import Manifest
 from fontid.model.network import Network
-from fontid.training.data import open_source
-from fontid.training.henet import Outputs
-from fontid.training.loop import Trainer
-from fontid.training.objective import Objective, Teacher
-from fontid.training.source import Batch
+from fontid.training.data.opening import open_source
+from fontid.training.data.source import Batch
+from fontid.training.learning.loop import Trainer
+from fontid.training.learning.objective import Objective, Teacher
+from fontid.training.network.henet import Outputs
 
 
 def weights(home, name):
@@ -180,10 +180,10 @@ def test_fonts_of_every_kind_train_to_a_calibrated_model_and_it_can_teach(
 def test_a_model_of_two_networks_is_packaged_in_int8_and_its_catalogue_grows(
     cli, font_folder, home, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("fontid.training.packaging._GENERAL_CLASSES", 3)
-    monkeypatch.setattr("fontid.training.packaging.TRIAL_WINDOWS", 300)
-    monkeypatch.setattr("fontid.training.quantise._RANGE_WINDOWS", 64)
-    monkeypatch.setattr("fontid.training.quantise._TOLERATED_LOSS", 0.05)
+    monkeypatch.setattr("fontid.training.network.packaging._GENERAL_CLASSES", 3)
+    monkeypatch.setattr("fontid.training.network.packaging.TRIAL_WINDOWS", 300)
+    monkeypatch.setattr("fontid.training.network.quantise._RANGE_WINDOWS", 64)
+    monkeypatch.setattr("fontid.training.network.quantise._TOLERATED_LOSS", 0.05)
     monkeypatch.setattr("fontid.training.drawn.calibrate._FEWEST_TEXTS", 16)
     monkeypatch.setattr("fontid.training.drawn.calibrate._BORROWED_FAMILIES", 4)
     (font_folder / SERIF.name).unlink()

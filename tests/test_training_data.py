@@ -18,18 +18,19 @@ from PIL import Image
 import fontid
 from fontid.errors import InputError
 from fontid.system.walk import walk
-from fontid.training import optics, recipes
-from fontid.training.data import open_source
+from fontid.training.data import optics
+from fontid.training.data.opening import open_source
+from fontid.training.data.source import Feed
+from fontid.training.data.textfiles import read_table
 from fontid.training.drawn.atlas import load_atlas
-from fontid.training.drawn.subjects import Subject
-from fontid.training.hardware import Hardware
+from fontid.training.drawn.folder import Subject
 from fontid.training.images.adobe import Pack
 from fontid.training.images.folder import read_folder
 from fontid.training.images.names import parse_class
-from fontid.training.recipes import choose_recipe
+from fontid.training.learning import recipes
+from fontid.training.learning.hardware import Hardware
+from fontid.training.learning.recipes import choose_recipe
 from fontid.training.settings import Settings
-from fontid.training.source import Feed
-from fontid.training.textfiles import read_table
 from fontid.typefaces.faces import read_faces
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)

@@ -13,7 +13,7 @@ from fontid.imaging.arrays import Floats, Pixels, quantile
 from fontid.imaging.geometry import Line
 from fontid.imaging.scaling import resized
 from fontid.locating import thresholds
-from fontid.locating.marks import Marks
+from fontid.locating.contours import Marks
 
 _MOST_BLOBS, _SIDE, _MOST_LETTERS, _TRIALS = 3, 700, 160, 400
 # An upright box around a letter is a little smaller than the loose box that `tighten` expects.

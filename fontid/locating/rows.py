@@ -8,7 +8,7 @@ import numpy as np
 from fontid.imaging.arrays import Floats, Integers
 from fontid.imaging.geometry import Line
 from fontid.locating import thresholds
-from fontid.locating.marks import Marks
+from fontid.locating.contours import Marks
 
 # A mark looks for its left neighbour at these parts of its height, since a letter's counter may hide it at
 # one.

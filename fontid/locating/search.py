@@ -11,9 +11,9 @@ from fontid.imaging.geometry import Line, upright_line
 from fontid.imaging.scaling import resized
 from fontid.locating import thresholds
 from fontid.locating.arcs import arcs_among
+from fontid.locating.contours import find_marks
 from fontid.locating.coverage import Coverage, distinct
 from fontid.locating.detector import Detector
-from fontid.locating.marks import find_marks
 from fontid.locating.patches import Area, patches_around
 from fontid.locating.rows import find_rows
 from fontid.locating.tracing import trace_lines

@@ -12,8 +12,8 @@ from fontid.imaging.arrays import Integers
 from fontid.model.manifest import InputSpec
 from fontid.model.network import Network
 from fontid.system.terminal import notice, track
-from fontid.training.data import open_source
-from fontid.training.source import Batch
+from fontid.training.data.opening import open_source
+from fontid.training.data.source import Batch
 
 _CONFUSIONS = 10
 

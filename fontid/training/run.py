@@ -13,19 +13,19 @@ from fontid.errors import UsageError
 from fontid.model import store
 from fontid.system.storage import replacing
 from fontid.system.terminal import notice
-from fontid.training.ancestry import Ancestor, find_parent, find_teacher
-from fontid.training.checkpoint import CHECKPOINT_FILE, RunState, read_state
-from fontid.training.data import open_source
-from fontid.training.export import load_weights
-from fontid.training.hardware import Hardware, claim
-from fontid.training.henet import HENet
-from fontid.training.loop import Trainer
-from fontid.training.monitor import Monitor
-from fontid.training.objective import Teacher
-from fontid.training.packaging import write_model
-from fontid.training.recipes import choose_recipe
+from fontid.training.data.opening import open_source
+from fontid.training.data.source import Source
+from fontid.training.learning.checkpoint import CHECKPOINT_FILE, RunState, read_state
+from fontid.training.learning.hardware import Hardware, claim
+from fontid.training.learning.loop import Trainer
+from fontid.training.learning.monitor import Monitor
+from fontid.training.learning.objective import Teacher
+from fontid.training.learning.recipes import choose_recipe
+from fontid.training.network.export import load_weights
+from fontid.training.network.henet import HENet
+from fontid.training.network.packaging import write_model
+from fontid.training.network.stored import Ancestor, find_parent, find_teacher
 from fontid.training.settings import Settings
-from fontid.training.source import Source
 
 
 def default_name(data: Path) -> str:

@@ -6,7 +6,7 @@ from fontid.model.manifest import Style
 from fontid.packs.builder import Draft
 from fontid.packs.exemplars import Exemplar, FromFile, FromPictures
 from fontid.packs.family import Family
-from fontid.training.drawn.subjects import PicturedFace
+from fontid.training.drawn.folder import PicturedFace
 from fontid.typefaces.alphabet import FULL_SIZE
 from fontid.typefaces.faces import Face, style_distance
 from fontid.typefaces.scripts import LATIN

@@ -20,8 +20,8 @@ from fontid.system.storage import replacing
 from fontid.training.catalogue.drafts import Faces, drafts
 from fontid.training.catalogue.finishes import with_finish_lowered
 from fontid.training.catalogue.listings import Key, listed_faces, rows_by_family
-from fontid.training.drawn.subjects import SAMPLES, PicturedFace, read_contents
-from fontid.training.textfiles import whole_number
+from fontid.training.data.textfiles import whole_number
+from fontid.training.drawn.folder import SAMPLES, PicturedFace, read_contents
 from fontid.typefaces.alphabet import Alphabet
 from fontid.typefaces.faces import Face
 from fontid.typefaces.names import plain_name

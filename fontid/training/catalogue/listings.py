@@ -7,8 +7,8 @@ from pathlib import Path
 
 from fontid.errors import InputError
 from fontid.system.terminal import notice
-from fontid.training.drawn.subjects import SAMPLES_TABLE, PicturedFace, listed_pictures, style_in
-from fontid.training.textfiles import read_table
+from fontid.training.data.textfiles import read_table
+from fontid.training.drawn.folder import SAMPLES_TABLE, PicturedFace, listed_pictures, style_in
 from fontid.typefaces.faces import Face, read_faces, scripts_of
 from fontid.typefaces.names import plain_name
 from fontid.typefaces.scripts import LATIN

@@ -17,10 +17,10 @@ from fontid.errors import InputError
 from fontid.imaging.arrays import Floats, Integers, Pixels
 from fontid.packs.exemplars import grey_line
 from fontid.system.terminal import notice, track
-from fontid.training.cache import cached_folder
-from fontid.training.drawn.subjects import PicturedFace, Subject
+from fontid.training.data.cache import cached_folder
+from fontid.training.data.parallel import parallel_map
+from fontid.training.drawn.folder import PicturedFace, Subject
 from fontid.training.drawn.text import LONGEST_RUN, text_for
-from fontid.training.parallel import parallel_map
 from fontid.typefaces.alphabet import Letter
 from fontid.typefaces.cutting import cut_lines
 from fontid.typefaces.drawing import BLANK, Bitmap, draw_glyph, shape

@@ -19,12 +19,12 @@ from fontid.naming.evidence import Evidence
 from fontid.packs.pack import Entry, Pack
 from fontid.packs.shelf import Shelf
 from fontid.system.terminal import track
-from fontid.training.confidence import clues_of, fit_known
+from fontid.training.data.source import NO_LABEL
 from fontid.training.drawn.corpus import Corpus
+from fontid.training.drawn.folder import PicturedFace, Subject
 from fontid.training.drawn.maker import WindowMaker
-from fontid.training.drawn.subjects import PicturedFace, Subject
 from fontid.training.drawn.text import latin_text
-from fontid.training.source import NO_LABEL
+from fontid.training.learning.confidence import clues_of, fit_known
 from fontid.typefaces.names import plain_name
 from fontid.typefaces.scripts import LATIN
 

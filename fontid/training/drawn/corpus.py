@@ -9,8 +9,9 @@ from pathlib import Path
 from fontid.errors import InputError
 from fontid.packs.family import Family
 from fontid.system.terminal import notice
+from fontid.training.data.textfiles import name_key, read_table, whole_number
 from fontid.training.drawn import popularity
-from fontid.training.drawn.subjects import (
+from fontid.training.drawn.folder import (
     ICONS,
     OTHER_SCRIPTS,
     OUTSIDE,
@@ -19,7 +20,6 @@ from fontid.training.drawn.subjects import (
     Subject,
     read_contents,
 )
-from fontid.training.textfiles import name_key, read_table, whole_number
 from fontid.typefaces.faces import Face, axis_ranges
 from fontid.typefaces.relations import category_of
 from fontid.typefaces.scripts import EAST_ASIAN, LATIN, SCRIPTS

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fontid.training import optics
-from fontid.training.dice import Dice
+from fontid.training.data import optics
+from fontid.training.data.sample_rng import Dice
 from fontid.training.drawn.effects import add_effects
 from fontid.training.drawn.layout import SUPERSAMPLING
 

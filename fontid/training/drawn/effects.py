@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from fontid.training import optics
-from fontid.training.dice import Dice
+from fontid.training.data import optics
+from fontid.training.data.sample_rng import Dice
 
 _OUTLINED, _HOLLOW = 0.3, 0.2
 _DEEPEST_EXTRUSION = 4

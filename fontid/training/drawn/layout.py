@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from fontid.model.manifest import InputSpec
 from fontid.model.traits import FRAMING_UNITS
-from fontid.training.dice import Dice
+from fontid.training.data.sample_rng import Dice
 from fontid.training.drawn.atlas import ROWS, STEPS_PER_PIXEL, STREAM_LENGTH, Atlas
 
 SUPERSAMPLING = 2

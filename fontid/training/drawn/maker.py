@@ -5,13 +5,13 @@ from torch import Tensor, nn
 
 from fontid.model.manifest import InputSpec
 from fontid.model.traits import Content
-from fontid.training.dice import Dice
+from fontid.training.data.sample_rng import Dice
+from fontid.training.data.source import NO_LABEL, Batch
 from fontid.training.drawn.atlas import load_atlas
 from fontid.training.drawn.damage import Medium, damage, damage_gently
+from fontid.training.drawn.folder import ICONS, OTHER_SCRIPTS, Subject
 from fontid.training.drawn.grounds import draw_grounds
 from fontid.training.drawn.layout import Layout
-from fontid.training.drawn.subjects import ICONS, OTHER_SCRIPTS, Subject
-from fontid.training.source import NO_LABEL, Batch
 from fontid.typefaces.scripts import SCRIPTS
 
 WINDOW = InputSpec("line", height=48, width=128, fill=0.8)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fontid.imaging.arrays import Floats
 from fontid.packs.family import Family
-from fontid.training.textfiles import whole_number
+from fontid.training.data.textfiles import whole_number
 from fontid.typefaces.relations import is_common_stand_in
 from fontid.typefaces.scripts import LATIN
 

@@ -18,11 +18,11 @@ from fontid.packs.pack import Pack
 from fontid.packs.shelf import CLASSES, write_volumes
 from fontid.system.cores import core_count
 from fontid.training.catalogue.drafts import drafts
+from fontid.training.data.source import NO_LABEL, Batch, Feed, Source
 from fontid.training.drawn.calibrate import calibrate
 from fontid.training.drawn.corpus import read_corpus
 from fontid.training.drawn.maker import WINDOW, WindowMaker
 from fontid.training.drawn.popularity import with_copies_lowered
-from fontid.training.source import NO_LABEL, Batch, Feed, Source
 from fontid.typefaces.scripts import LATIN
 
 _WINDOWS_PER_CLASS_AND_EPOCH = 1000

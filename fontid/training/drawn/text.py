@@ -9,8 +9,8 @@ from pathlib import Path
 
 import uharfbuzz as hb
 
-from fontid.training.drawn.subjects import ICONS, OTHER_SCRIPTS, Subject
-from fontid.training.textfiles import read_text
+from fontid.training.data.textfiles import read_text
+from fontid.training.drawn.folder import ICONS, OTHER_SCRIPTS, Subject
 from fontid.typefaces.faces import drawable
 from fontid.typefaces.scripts import LATIN, SCRIPTS, script_of_letter
 

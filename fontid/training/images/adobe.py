@@ -9,10 +9,10 @@ from fontid.errors import InputError
 from fontid.imaging.arrays import Integers, Pixels
 from fontid.system.terminal import notice
 from fontid.system.walk import walk
+from fontid.training.data.textfiles import read_text
 from fontid.training.images.dataset import WORD_SHAPE, ImageSet, Part, fit_image, measured_spec
 from fontid.training.images.folder import decode_once, only_images
 from fontid.training.images.names import parse_class
-from fontid.training.textfiles import read_text
 
 FONT_LIST = "fontlist.txt"
 _REAL_FOLDER = "VFR_real_test"

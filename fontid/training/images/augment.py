@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from fontid.training import optics
-from fontid.training.dice import Dice
+from fontid.training.data import optics
+from fontid.training.data.sample_rng import Dice
 
 # The furthest shift, as a share of the height.
 _SIDEWAYS = 1 / 16

@@ -13,10 +13,10 @@ from fontid.decoding.images import IMAGE_SUFFIXES, decode_image
 from fontid.errors import InputError
 from fontid.imaging.arrays import Integers, Pixels
 from fontid.system.terminal import notice, track
-from fontid.training.cache import cached_folder
+from fontid.training.data.cache import cached_folder
+from fontid.training.data.parallel import parallel_map
 from fontid.training.images.dataset import GLYPH_SHAPE, WORD_SHAPE, ImageSet, Part, fit_image, measured_spec
 from fontid.training.images.names import parse_class
-from fontid.training.parallel import parallel_map
 
 # The paper tests on 10 of each font's 62 images. Validation takes 2 of the other 52.
 _TEST_SHARE, _VALIDATION_SHARE = 10 / 62, 2 / 62

@@ -10,11 +10,11 @@ from torch.utils.data import DataLoader, Dataset
 
 from fontid.imaging.arrays import Integers
 from fontid.system.cores import core_count
+from fontid.training.data.parallel import START_METHOD
+from fontid.training.data.source import Batch, Feed, Source
 from fontid.training.images.augment import augment
 from fontid.training.images.dataset import ImageSet, Part
 from fontid.training.images.folder import Decoded, at_side
-from fontid.training.parallel import START_METHOD
-from fontid.training.source import Batch, Feed, Source
 
 _HELD_OUT_BATCH = 256
 _MOST_LOADERS = 16

@@ -7,10 +7,10 @@ from typing import Any
 from fontid.imaging.arrays import unit_length
 from fontid.model.manifest import Manifest, weights_id
 from fontid.packs.shelf import Shelf
-from fontid.training.ancestry import Ancestor
-from fontid.training.export import write_network
-from fontid.training.loop import Trainer
-from fontid.training.quantise import TRIAL_WINDOWS, quantised
+from fontid.training.learning.loop import Trainer
+from fontid.training.network.export import write_network
+from fontid.training.network.quantise import TRIAL_WINDOWS, quantised
+from fontid.training.network.stored import Ancestor
 
 # A network ranks unseen fonts, and judges any line, only after learning many fonts well.
 _GENERAL_CLASSES, _GENERAL_TOP1 = 300, 15

@@ -9,13 +9,13 @@ import torch
 from torch import nn
 
 from fontid.model.manifest import Architecture
-from fontid.training.ancestry import Ancestor
-from fontid.training.hardware import Hardware
-from fontid.training.henet import HEBlock, HENet
-from fontid.training.muon import Muon
-from fontid.training.pace import measured_pace
+from fontid.training.data.source import Source
+from fontid.training.learning.hardware import Hardware
+from fontid.training.learning.muon import Muon
+from fontid.training.learning.pace import measured_pace
+from fontid.training.network.henet import HEBlock, HENet
+from fontid.training.network.stored import Ancestor
 from fontid.training.settings import BACKBONES, Settings
-from fontid.training.source import Source
 
 _WARM_UP = 0.02
 _DECAY_FROM = 0.25

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fontid.model.traits import CONTENT_COLUMNS, FRAMING_COLUMNS, ITALIC_COLUMN, WEIGHT_COLUMNS, WEIGHTS
-from fontid.training.henet import HENet
-from fontid.training.source import NO_LABEL, Batch, Source
+from fontid.training.data.source import NO_LABEL, Batch, Source
+from fontid.training.network.henet import HENet
 
 _TRAITS_SHARE = 0.5
 # The part of the loss that comes from a teacher's probabilities instead of the label.

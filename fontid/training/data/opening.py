@@ -4,12 +4,12 @@ from pathlib import Path
 
 from fontid.errors import InputError
 from fontid.system.walk import walk
+from fontid.training.data.source import Source
+from fontid.training.drawn.folder import SAMPLES, SAMPLES_TABLE
 from fontid.training.drawn.source import DrawnSource
-from fontid.training.drawn.subjects import SAMPLES, SAMPLES_TABLE
 from fontid.training.images.adobe import FONT_LIST, read_adobe
 from fontid.training.images.folder import read_folder
 from fontid.training.images.source import ImageSource
-from fontid.training.source import Source
 from fontid.typefaces.faces import FONT_SUFFIXES
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from fontid.errors import UsageError
 from fontid.model import store
 from fontid.model.manifest import Manifest, NetworkSpec
-from fontid.training.export import load_weights
-from fontid.training.henet import HENet
-from fontid.training.source import Source
+from fontid.training.data.source import Source
+from fontid.training.network.export import load_weights
+from fontid.training.network.henet import HENet
 
 
 class Ancestor(NamedTuple):

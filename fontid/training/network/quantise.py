@@ -14,7 +14,7 @@ from fontid.imaging.arrays import Integers, Pixels
 from fontid.model.manifest import Manifest, NetworkSpec
 from fontid.model.network import Network
 from fontid.system.cores import core_count
-from fontid.training.export import store_in_half_precision
+from fontid.training.network.export import store_in_half_precision
 
 TRIAL_WINDOWS = 1280
 _RANGE_WINDOWS, _RANGE_BATCH = 256, 32

@@ -11,7 +11,7 @@ from fontid.model.manifest import Style
 from fontid.model.traits import WEIGHTS
 from fontid.system.terminal import notice
 from fontid.system.walk import walk
-from fontid.training.textfiles import read_table, whole_number
+from fontid.training.data.textfiles import read_table, whole_number
 from fontid.typefaces.faces import FONT_SUFFIXES, Face, read_faces
 from fontid.typefaces.scripts import LATIN, SCRIPTS
 

@@ -13,13 +13,13 @@ from torch import Tensor, nn
 
 from fontid.errors import FontidError
 from fontid.system.signals import STOP_SIGNALS
-from fontid.training import checkpoint
-from fontid.training.checkpoint import CHECKPOINT_FILE, RunState
-from fontid.training.hardware import Hardware
-from fontid.training.henet import HENet
-from fontid.training.monitor import Monitor
-from fontid.training.objective import Objective, Teacher
-from fontid.training.source import Feed, Source
+from fontid.training.data.source import Feed, Source
+from fontid.training.learning import checkpoint
+from fontid.training.learning.checkpoint import CHECKPOINT_FILE, RunState
+from fontid.training.learning.hardware import Hardware
+from fontid.training.learning.monitor import Monitor
+from fontid.training.learning.objective import Objective, Teacher
+from fontid.training.network.henet import HENet
 
 _VALIDATIONS = 20
 # A run against the clock leaves some out, to spend no more than this share of its time on them.

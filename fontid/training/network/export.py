@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from fontid.errors import cause
 from fontid.model.manifest import Architecture, FontClass, InputSpec, Manifest, NetworkSpec, damaged
 from fontid.model.traits import TRAITS
-from fontid.training.henet import HENet
+from fontid.training.network.henet import HENet
 
 _PREFIX, _HALF = "network.", ".half"
 _FILES = {"naming": "network.onnx", "judging": "judge.onnx"}

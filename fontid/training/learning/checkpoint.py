@@ -14,7 +14,7 @@ from safetensors.torch import save as serialised
 from fontid.errors import FontidError, ModelError, cause
 from fontid.model.manifest import Architecture
 from fontid.system.storage import replacing
-from fontid.training.recipes import Recipe
+from fontid.training.learning.recipes import Recipe
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 

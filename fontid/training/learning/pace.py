@@ -5,8 +5,8 @@ import time
 import torch
 
 from fontid.model.manifest import InputSpec
-from fontid.training.hardware import Hardware
-from fontid.training.henet import HENet
+from fontid.training.learning.hardware import Hardware
+from fontid.training.network.henet import HENet
 from fontid.training.settings import BACKBONES
 
 _SIDE, _BATCH, _CLASSES = 64, 128, 256

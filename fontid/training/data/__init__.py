@@ -1,0 +1,1 @@
+"""What both kinds of training data, `drawn` and `images`, share."""

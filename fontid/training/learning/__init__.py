@@ -1,0 +1,1 @@
+"""How a run learns: its recipe, its loop, and the state that it keeps."""
