@@ -40,7 +40,7 @@ class Studio:
         self.photos = sorted(photos.iterdir())
         corpus = read_corpus(fonts)
         self.classes, self.faces = corpus.families, [[] for _ in corpus.families]
-        for (face, _, _), label in zip(corpus.subjects, corpus.labels):
+        for (face, _, _), label in zip(corpus.script_faces, corpus.labels):
             self.faces[label].append(face)
         self.file = Path(tempfile.mkdtemp(), "page.html")
 

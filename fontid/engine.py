@@ -23,7 +23,7 @@ from fontid.system.cores import core_count
 if TYPE_CHECKING:
     from fontid.naming.ranking import Ranker
     from fontid.pipeline.page import Pipeline
-    from fontid.specimens.drawer import Showcase
+    from fontid.specimens.drawer import SpecimenDrawer
 
 # More threads than this do not speed up one page.
 _THREADS_FOR_ONE_PAGE = 8
@@ -49,10 +49,10 @@ class Engine:
         return Catalogue(self.shelf.packs, self._manifest.naming.architecture.scale, self.added)
 
     @cached_property
-    def showcase(self) -> "Showcase":
-        from fontid.specimens.drawer import Showcase
+    def drawer(self) -> "SpecimenDrawer":
+        from fontid.specimens.drawer import SpecimenDrawer
 
-        return Showcase(self.catalogue)
+        return SpecimenDrawer(self.catalogue)
 
     def ranker(self, only: Only | None = None) -> "Ranker":
         from fontid.naming.ranking import Ranker

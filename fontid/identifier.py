@@ -135,7 +135,7 @@ class Identifier:
         self, match: Match, text: str | None = None, script: str | None = "Latin"
     ) -> Image.Image | None:
         """Draw `text` in a match's font where that can be done, and else its stored specimen."""
-        ink = self.engine.showcase.of(match.added).draw(
+        ink = self.engine.drawer.of(match.added).draw(
             match.family, (match.weight or 400, bool(match.italic)), text, script
         )
         return None if ink is None else Image.fromarray(255 - ink)
@@ -144,7 +144,7 @@ class Identifier:
         self, match: Match, text: str | None = None, script: str | None = "Latin"
     ) -> tuple[str, ...]:
         """All in which that specimen is not the match in those words, such as "drawn in Regular"."""
-        drawn = self.engine.showcase.of(match.added).specimen(
+        drawn = self.engine.drawer.of(match.added).specimen(
             match.family, (match.weight or 400, bool(match.italic)), text, script
         )
         return drawn.notes if drawn else ()

@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from fontid.errors import ErrorCode, UsageError, cause
 
 Status = Literal["ok", "look-alikes", "other-script"]
-Source = Literal["pixels", "pdf"]
-Verdict = Literal["expected", "other", "unjudged"]
+MatchSource = Literal["pixels", "pdf"]
+ExpectVerdict = Literal["expected", "other", "unjudged"]
 _Part = TypeVar("_Part", "Page", "Font", "Region", "Match")
 
 _WEIGHT_NAMES = ("Thin", "ExtraLight", "Light", "Regular", "Medium", "SemiBold", "Bold", "ExtraBold", "Black")
@@ -53,7 +53,7 @@ class Match:
     # For a commercial family, open ones that can take its place, closest first.
     free_alternatives: tuple[str, ...] = ()
     # "pdf" where the file names the font.
-    source: Source = "pixels"
+    source: MatchSource = "pixels"
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Region:
     # Its two ends.
     baseline: tuple[tuple[float, float], ...] | None = None
     # Whether it is in a family that was expected, if any was.
-    verdict: Verdict | None = None
+    verdict: ExpectVerdict | None = None
 
     @property
     def area(self) -> float:
@@ -98,7 +98,7 @@ class Font:
     # Where the words of `sample` stand, with their own measures. It is part of one of the regions.
     sample_region: Region | None = None
     # That of its regions, or "unjudged" if all of them are.
-    verdict: Verdict | None = None
+    verdict: ExpectVerdict | None = None
 
     @property
     def main_region(self) -> Region:

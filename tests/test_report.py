@@ -87,7 +87,7 @@ def test_the_overview_has_a_row_for_each_design_with_its_share_and_its_doubts(id
         "in/a/x.png": (font("Times", "Nimbus Roman", 0.996, 0.4), font("Lato", None, 0.004, 0.9)),
         "in/b/x.png": (font("Nimbus Roman", "Times", 0.9, 0.9), font("Times", "Nimbus Roman", 0.1, 0.9)),
     }
-    with Report(tmp_path / "a.html", identifier.engine.showcase, several=True) as report:
+    with Report(tmp_path / "a.html", identifier.engine.drawer, several=True) as report:
         for name, fonts in pages.items():
             report.write(Page(name, 1, None, 100, 100, fonts, ("Blurred.",)), np.zeros((100, 100), np.uint8))
     tab = opened(browser, tmp_path / "a.html")

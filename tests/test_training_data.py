@@ -23,7 +23,7 @@ from fontid.training.data.opening import open_source
 from fontid.training.data.source import Feed
 from fontid.training.data.textfiles import read_table
 from fontid.training.drawn.atlas import load_atlas
-from fontid.training.drawn.folder import Subject
+from fontid.training.drawn.folder import ScriptFace
 from fontid.training.images.adobe import Pack
 from fontid.training.images.folder import read_folder
 from fontid.training.images.names import parse_class
@@ -249,7 +249,7 @@ def test_a_missing_glyph_is_never_drawn_as_a_box(tmp_path):
     font["glyf"][".notdef"] = font["glyf"]["emdash"]
     font.save(tmp_path / "capitals.ttf")
     _, widths, tops, bottoms = load_atlas(
-        [Subject(read_faces(tmp_path / "capitals.ttf")[0], "Latin")]
+        [ScriptFace(read_faces(tmp_path / "capitals.ttf")[0], "Latin")]
     ).cells.T
     assert (widths > 0).sum() == 26
     assert (bottoms - tops)[widths > 0].min() > 40

@@ -130,8 +130,8 @@ def _write(
             from fontid.output.report import Report
 
             path = stack.enter_context(drafts.report_output(request.report))
-            showcase = identifier.engine.showcase
-            report = stack.enter_context(Report(path, showcase, several, options.box))
+            drawer = identifier.engine.drawer
+            report = stack.enter_context(Report(path, drawer, several, options.box))
         advance = stack.enter_context(_progress(request.paths, work)) if show_bar else None
         for source, (page, picture) in itertools.chain([first.pop()], answers):
             if page.error and not (on_screen and is_list):

@@ -21,7 +21,7 @@ from pypdfium2 import raw
 from fontid.decoding.pdf_annotations import has_text_annotations, take_in_annotations
 from fontid.decoding.pdf_objects import PageObjects
 from fontid.decoding.pdf_runs import joined_runs
-from fontid.decoding.pdf_source import Source
+from fontid.decoding.pdf_source import RawPdf
 from fontid.decoding.pdf_text import ShownText
 from fontid.decoding.raster import WORKING_PIXELS, Box, DeclaredRun, Decoder, Raster
 from fontid.errors import InputError
@@ -77,7 +77,7 @@ class Pdf:
                 raise InputError("the PDF is damaged or cut off") from error
             weakref.finalize(self, _close, self._document, file)
             self._count = len(self._document)
-        self._file, self._source = file, Source(file, self._document)
+        self._file, self._source = file, RawPdf(file, self._document)
         self._first_pages: dict[FaceName, int] = {}
         self._searched = 0
 
@@ -89,7 +89,7 @@ class Pdf:
             warnings = (_SUBSTITUTES,) * page.objects.has_substitutes
             if page.dpi < _DPI / 2:
                 warnings += (_COARSE.format(page.dpi),)
-            if not page.objects.pieces:
+            if not page.objects.text_objects:
                 pixels = page.draw()
                 return Raster(page.size, pixels, pixels, warnings=warnings, dpi=page.dpi)
 
@@ -111,7 +111,7 @@ class Pdf:
                 self._searched += 1
                 try:
                     with self._opened(self._searched - 1) as page:
-                        runs = joined_runs(page.objects.pieces)
+                        runs = joined_runs(page.objects.text_objects)
                 except pypdfium2.PdfiumError:  # that page's own result says so
                     continue
                 for run in runs:

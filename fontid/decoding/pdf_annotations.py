@@ -7,7 +7,7 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
-from fontid.decoding.pdf_source import Source
+from fontid.decoding.pdf_source import RawPdf
 
 _WITH_TEXT = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WATERMARK)
 
@@ -16,7 +16,7 @@ def has_text_annotations(page: pypdfium2.PdfPage) -> bool:
     return any(raw.FPDFAnnot_GetSubtype(own) in _WITH_TEXT for own in _annotations(page))
 
 
-def take_in_annotations(document: pypdfium2.PdfDocument, number: int, source: Source) -> pypdfium2.PdfPage:
+def take_in_annotations(document: pypdfium2.PdfDocument, number: int, source: RawPdf) -> pypdfium2.PdfPage:
     """Return a page with its annotations among its objects. The document is spoilt for any other use."""
     document.init_forms()
     page = document[number]

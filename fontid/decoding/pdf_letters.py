@@ -12,7 +12,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from fontid.decoding.pdf_objects import PageObjects, as_points, set_active
-from fontid.decoding.pdf_runs import Run
+from fontid.decoding.pdf_runs import TextRun
 from fontid.imaging.arrays import Floats, Integers
 
 _RIGHT_TO_LEFT = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -31,7 +31,7 @@ _STAND_IN = ord("H")
 _SLIVER = 0.05
 
 
-class Letters(NamedTuple):
+class LetterPlaces(NamedTuple):
     """A run's letters without its spaces, in the order of reading or, if `backwards`, from left to right."""
 
     text: str
@@ -64,7 +64,7 @@ class LetterReader:
 
     def __init__(self, page: pypdfium2.PdfPage, objects: PageObjects) -> None:
         self._page, self._objects = page, objects
-        self._read: dict[Run, Letters] = {}
+        self._read: dict[TextRun, LetterPlaces] = {}
 
     def page_text(self) -> str:
         """All of the page's active text, whether it shows or not."""
@@ -73,13 +73,13 @@ class LetterReader:
         text_page.close()
         return text
 
-    def letters(self, run: Run) -> Letters:
+    def letters(self, run: TextRun) -> LetterPlaces:
         """All text must have been lifted."""
         if run not in self._read:
             self._read[run] = self._letters(run, raw.FPDFText_GetCharBox)
         return self._read[run]
 
-    def stand_in_for_missing_glyphs(self, runs: list[Run]) -> None:
+    def stand_in_for_missing_glyphs(self, runs: list[TextRun]) -> None:
         """Measure by the file's widths the text that only some machines can draw, and put Hs in its place.
 
         These are covered, clipped and coloured as the text is, and so tell whether it shows.
@@ -90,7 +90,7 @@ class LetterReader:
                 _give_width(handle)
         if not doubtful or not _BEYOND_LATIN.search(self.page_text()):
             return
-        texts = self._objects.other_texts + [piece.handle for piece in self._objects.pieces]
+        texts = self._objects.other_texts + [text_object.handle for text_object in self._objects.text_objects]
         set_active(texts, False)
         for run in doubtful:
             letters = self._letters(run, None)
@@ -99,7 +99,7 @@ class LetterReader:
                 _stand_in(run, letters)
         set_active(texts, True)
 
-    def _letters(self, run: Run, ink_box: Any) -> Letters:
+    def _letters(self, run: TextRun, ink_box: Any) -> LetterPlaces:
         """Without `ink_box`, a letter is as large as the room that its font gives it."""
         handles = run.handles
         for handle in handles:
@@ -121,10 +121,10 @@ class LetterReader:
         # Chinese and Japanese have no spaces, so each of their letters is a word.
         wide = [is_wide(letter) for letter in text]
         starts = [any(reasons) for reasons in zip(spaced, wide, [False, *wide])]
-        return Letters(text, corners, np.cumsum(starts, dtype=int), spaced, backwards)
+        return LetterPlaces(text, corners, np.cumsum(starts, dtype=int), spaced, backwards)
 
     def _from_left_to_right(
-        self, run: Run, text_page: Any, text: str, numbers: list[int]
+        self, run: TextRun, text_page: Any, text: str, numbers: list[int]
     ) -> tuple[list[int], list[bool]]:
         """Files hold such text in either order, and PDFium turns only some of it round. Places tell."""
         numbers = [number for number in numbers[::-1] if not unicodedata.combining(text[number])]
@@ -172,17 +172,17 @@ def _give_width(handle: Any) -> None:
         raw.FPDFPageObj_Transform(handle, 1, 0, shear, 1, -shear * bottom.value, 0)
 
 
-def _stand_in(run: Run, letters: Letters) -> None:
+def _stand_in(run: TextRun, letters: LetterPlaces) -> None:
     along = (letters.corners / run.direction).real
     run.left, run.right = float(along.min()), float(along.max())
     above, below = (0.5, 0.5) if run.is_column else (_ASCENT, _DESCENT)
     run.top, run.bottom = run.baseline - above * run.em, run.baseline + below * run.em
-    starts = sorted((piece.origin / run.direction).real for piece in run.pieces)
+    starts = sorted((text_object.origin / run.direction).real for text_object in run.text_objects)
     ends = dict(itertools.pairwise([*starts, run.right]))
-    for piece in run.pieces:
-        start = (piece.origin / run.direction).real
+    for text_object in run.text_objects:
+        start = (text_object.origin / run.direction).real
         if (ems := (ends[start] - start) / run.em) > 0:
-            _fill_with_stand_ins(piece.handle, ems, run.is_column)
+            _fill_with_stand_ins(text_object.handle, ems, run.is_column)
 
 
 def _fill_with_stand_ins(handle: Any, ems: float, is_column: bool) -> None:

@@ -57,7 +57,7 @@ class Ink(NamedTuple):
     slanted: bool = False
 
 
-class Piece(NamedTuple):
+class TextObject(NamedTuple):
     """One text object."""
 
     handle: Any
@@ -71,11 +71,11 @@ class Piece(NamedTuple):
 
 
 class PageObjects:
-    """`pieces` are the text in named fonts, and `rest` the corners of whatever else may show text."""
+    """`text_objects` are the text in named fonts, and `rest` the corners of whatever else may show text."""
 
     def __init__(self, page: pypdfium2.PdfPage, size: tuple[int, int], own_name: OwnName) -> None:
         self.space = _page_space(page, size)
-        self.pieces: list[Piece] = []
+        self.text_objects: list[TextObject] = []
         self.other_texts: list[Any] = []
         self.has_substitutes = False
         self._own_name = own_name
@@ -91,16 +91,16 @@ class PageObjects:
             handle = get(parent, index)
             kind = raw.FPDFPageObj_GetType(handle)
             if kind == raw.FPDF_PAGEOBJ_FORM:
-                before = len(self.pieces)
+                before = len(self.text_objects)
                 self._visit(handle, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, space.of(handle))
                 # Text with a gradient is a plain box behind a mask of its letters.
-                if len(self.pieces) > before or not raw.FPDFPageObj_HasTransparency(handle):
+                if len(self.text_objects) > before or not raw.FPDFPageObj_HasTransparency(handle):
                     continue
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 mode = raw.FPDFTextObj_GetTextRenderMode(handle)
                 # Text that only clips what is painted later cannot be lifted.
                 if mode not in _UNPAINTED and (font := self._font(handle)):
-                    self.pieces.append(_piece(handle, index, font, mode, space))
+                    self.text_objects.append(_text_object(handle, index, font, mode, space))
                     continue
                 self.other_texts.append(handle)
                 if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
@@ -142,7 +142,7 @@ def as_points(points: Any) -> Floats:
     return np.array(points, complex, order="C")[..., None].view(float)
 
 
-def _piece(handle: Any, order: int, font: Ink, mode: int, space: Space) -> Piece:
+def _text_object(handle: Any, order: int, font: Ink, mode: int, space: Space) -> TextObject:
     own = space.of(handle)
     raw.FPDFTextObj_GetFontSize(handle, size := ctypes.c_float())
     along = own.x * size.value
@@ -164,7 +164,7 @@ def _piece(handle: Any, order: int, font: Ink, mode: int, space: Space) -> Piece
     raw.FPDFPageObj_GetRotatedBounds(handle, quad := raw.FS_QUADPOINTSF())
     at = space.point
     corners = at(quad.x1, quad.y1), at(quad.x2, quad.y2), at(quad.x3, quad.y3), at(quad.x4, quad.y4)
-    return Piece(handle, order, ink, own.origin, direction, em, corners)
+    return TextObject(handle, order, ink, own.origin, direction, em, corners)
 
 
 def _colour(get: Callable[..., int], handle: Any) -> Colour:

@@ -1,14 +1,14 @@
-"""Joining a PDF's pieces of text, which programs write word by word or letter by letter, into runs."""
+"""Joining a PDF's text objects, which programs write word by word or letter by letter, into runs."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from fontid.decoding.pdf_objects import Ink, Piece, as_points
+from fontid.decoding.pdf_objects import Ink, TextObject, as_points
 from fontid.decoding.raster import DeclaredRun
 
 # Pieces are one run while the gap between them, and the step in their baselines, are under this many ems.
 _GAP, _STEP = 1.3, 0.45
-# Kerning makes pieces overlap by up to the first of these, and accents reach back by up to the second.
+# Kerning makes text objects overlap by up to the first of these, and accents reach back by up to the second.
 # Any other overlap is one text written over another.
 _KERNING, _ACCENT = 0.3, 1.2
 # A column's letters stand out to the left of their origin by over this many ems.
@@ -20,10 +20,10 @@ _OVERPRINT = (0.005, 0.06)
 
 
 @dataclass(eq=False)
-class Run:
+class TextRun:
     """Text in one ink on one line. Its edges are its ink's, measured along it and across it."""
 
-    pieces: list[Piece]
+    text_objects: list[TextObject]
     direction: complex
     left: float
     top: float
@@ -35,11 +35,11 @@ class Run:
 
     @property
     def ink(self) -> Ink:
-        return self.pieces[0].ink
+        return self.text_objects[0].ink
 
     @property
     def handles(self) -> list[Any]:
-        return [piece.handle for piece in self.pieces]
+        return [text_object.handle for text_object in self.text_objects]
 
     @property
     def length(self) -> float:
@@ -61,13 +61,15 @@ class Run:
         points = as_points(self.corners(_ROOM * self.height) + ends)
         return DeclaredRun(face, embedded, points[:4], points[4:], self.em, colour, thickened, slanted, text)
 
-    def take(self, other: "Run") -> bool:
-        """Add the piece that comes next, if it carries this run on."""
-        [piece], em = other.pieces, max(self.em, other.em)
+    def take(self, other: "TextRun") -> bool:
+        """Add the text object that comes next, if it carries this run on."""
+        [text_object], em = other.text_objects, max(self.em, other.em)
         overlap = min(self.right, other.right) - max(self.left, other.left)
-        is_accent = other.left > self.right - _ACCENT * em and piece.order == self.pieces[-1].order + 1
+        is_accent = (
+            other.left > self.right - _ACCENT * em and text_object.order == self.text_objects[-1].order + 1
+        )
         if (
-            piece.ink != self.ink
+            text_object.ink != self.ink
             or abs(other.direction - self.direction) > 0.002
             or abs(other.baseline - self.baseline) > _STEP * em
             or overlap < -_GAP * em
@@ -76,26 +78,26 @@ class Run:
             return False
         if other.length > self.length or other.em > 1.2 * self.em:
             self.baseline, self.em = other.baseline, other.em
-        self.pieces.append(piece)
+        self.text_objects.append(text_object)
         self.left, self.right = min(self.left, other.left), max(self.right, other.right)
         self.top, self.bottom = min(self.top, other.top), max(self.bottom, other.bottom)
         return True
 
 
-def joined_runs(pieces: list[Piece]) -> list[Run]:
+def joined_runs(text_objects: list[TextObject]) -> list[TextRun]:
     """In the order of painting."""
-    runs: list[Run] = []
-    for piece in pieces:
-        run = _run(piece, piece.direction, False)
-        if _hangs(run, piece.origin / piece.direction):
-            run = _run(piece, piece.direction * 1j, True)
+    runs: list[TextRun] = []
+    for text_object in text_objects:
+        run = _run(text_object, text_object.direction, False)
+        if _hangs(run, text_object.origin / text_object.direction):
+            run = _run(text_object, text_object.direction * 1j, True)
         # A letter that this machine has no glyph for has a length, but no height.
-        if run.height or (run.length and not piece.ink.embedded):
+        if run.height or (run.length and not text_object.ink.embedded):
             if not (runs and runs[-1].take(run)):
                 runs.append(run)
-        elif runs and runs[-1].ink == piece.ink:
+        elif runs and runs[-1].ink == text_object.ink:
             # A space.
-            runs[-1].pieces.append(piece)
+            runs[-1].text_objects.append(text_object)
     return runs
 
 
@@ -115,20 +117,20 @@ def without_overprints(runs: list[DeclaredRun]) -> list[DeclaredRun]:
     return kept
 
 
-def _hangs(run: Run, origin: complex) -> bool:
+def _hangs(run: TextRun, origin: complex) -> bool:
     """In vertical writing, letters hang from their origin, with their middles under it."""
     reach = _HANGING * run.em
     below = run.top > origin.imag - reach / 2 and run.bottom > origin.imag + 2 * reach
     return below and run.left < origin.real - reach and run.length < _ACCENT * run.em
 
 
-def _run(piece: Piece, direction: complex, is_column: bool) -> Run:
-    a, b, c, d = (corner / direction for corner in piece.corners)
+def _run(text_object: TextObject, direction: complex, is_column: bool) -> TextRun:
+    a, b, c, d = (corner / direction for corner in text_object.corners)
     along, across = (a.real, b.real, c.real, d.real), (a.imag, b.imag, c.imag, d.imag)
     top, bottom = min(across), max(across)
     # The nominal size of a font that draws its own glyphs may be far too small.
-    em = max(piece.em, (bottom - top) / 3) if piece.em < 1 else piece.em
+    em = max(text_object.em, (bottom - top) / 3) if text_object.em < 1 else text_object.em
     # Turning leaves rounding errors, which are no height.
     bottom = bottom if bottom - top > 0.01 else top
-    baseline = (piece.origin / direction).imag
-    return Run([piece], direction, min(along), top, max(along), bottom, baseline, em, is_column)
+    baseline = (text_object.origin / direction).imag
+    return TextRun([text_object], direction, min(along), top, max(along), bottom, baseline, em, is_column)

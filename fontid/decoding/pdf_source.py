@@ -18,7 +18,7 @@ _STANDARD = re.compile(rb"(Helvetica|Times|Courier)(-(Roman|Bold|(Bold)?(Italic|
 _ANY_ALIAS = (b"/Arial", b"/Tahoma", b"/TimesNew", b"/CourierNew")
 
 
-class Source:
+class RawPdf:
     def __init__(self, file: IO[bytes], document: pypdfium2.PdfDocument) -> None:
         self._file, self._document = file, document
         self._mentioned: dict[tuple[bytes, ...], bool] = {}

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 import pypdfium2
 
-from fontid.decoding.pdf_letters import LetterReader, Letters, is_wide
+from fontid.decoding.pdf_letters import LetterPlaces, LetterReader, is_wide
 from fontid.decoding.pdf_objects import PageObjects, as_points, set_active
-from fontid.decoding.pdf_runs import Run, joined_runs, without_overprints
+from fontid.decoding.pdf_runs import TextRun, joined_runs, without_overprints
 from fontid.decoding.pdf_traces import SMALLEST_DRAFT, Traces, is_oblique
 from fontid.decoding.raster import Box, DeclaredRun
 from fontid.imaging.arrays import Floats, Integers, Pixels
@@ -42,16 +42,16 @@ class ShownText:
     ) -> None:
         self._objects, self._size, self._reader = objects, size, LetterReader(page, objects)
         self._has_blocks = bool(len(objects.rest) and _BLOCKS.search(self._reader.page_text()))
-        runs = [run for run in joined_runs(objects.pieces) if run.em >= _SMALLEST_EM]
+        runs = [run for run in joined_runs(objects.text_objects) if run.em >= _SMALLEST_EM]
         self._reader.stand_in_for_missing_glyphs(runs)
         self._symbols = [run for run in runs if not run.ink.face]
         # The runs that show, and whether each does from end to end.
-        self._whole: dict[Run, bool] = {}
+        self._whole: dict[TextRun, bool] = {}
         if runs := [run for run in runs if run.height]:
             self._traces = Traces(runs, size, draw)
             self._whole = {run: whole for run, some, whole in zip(runs, *self._traces.of_runs(runs)) if some}
         self.draft = self._traces.draft if runs else draw(SMALLEST_DRAFT)
-        set_active((piece.handle for piece in objects.pieces), False)
+        set_active((text_object.handle for text_object in objects.text_objects), False)
 
     def runs(self, box: Box | None = None) -> tuple[DeclaredRun, ...]:
         """Lifts all other text too, so the page cannot be drawn afterwards."""
@@ -86,14 +86,14 @@ class ShownText:
                 cv2.fillConvexPoly(pixels, corners, run.ink.colour)
         return pixels
 
-    def _is_bar(self, run: Run) -> bool:
+    def _is_bar(self, run: TextRun) -> bool:
         corners = (as_points(run.corners()) * len(self.draft) / self._size[1]).astype(np.float32)
         # Any few samples of the box will do.
         level = cv2.getAffineTransform(corners[:3], np.array([(-1, -1), (64, -1), (64, 8)], np.float32))
         samples = cv2.warpAffine(self.draft, level, (64, 8), borderMode=cv2.BORDER_REPLICATE)[..., :3]
         return bool((abs(samples - np.array(run.ink.colour)).max(2) <= _SAME_COLOUR).mean() >= _SOLID)
 
-    def _parts(self, run: Run, box: Box | None) -> list[DeclaredRun]:
+    def _parts(self, run: TextRun, box: Box | None) -> list[DeclaredRun]:
         """The stretches of a run that show, each with the longest row of its words that can be read."""
         letters = self._reader.letters(run)
         boxes = letters.boxes
@@ -119,7 +119,7 @@ class ShownText:
             parts.append(part.declared(letters.spelled(longest))._replace(edges=edges))
         return parts
 
-    def _judged(self, run: Run, letters: Letters, boxes: Floats) -> tuple[list[bool], list[bool]]:
+    def _judged(self, run: TextRun, letters: LetterPlaces, boxes: Floats) -> tuple[list[bool], list[bool]]:
         """Whether each letter shows, and whether it can be read."""
         bands, sides = self._traces.of_letters(run, boxes)
         # A colon or an accent fills few of its bands, and so may a Chinese letter, or any in a turned box.
@@ -137,7 +137,7 @@ def _stretches(words: list[list[int]], counts: Callable[[list[int]], bool]) -> l
     return [list(stretch) for kept, stretch in itertools.groupby(words, counts) if kept]
 
 
-def _may_touch(run: Run, box: Box) -> bool:
+def _may_touch(run: TextRun, box: Box) -> bool:
     corners = as_points(run.corners())
     return bool((corners.max(0) > box[:2]).all() and (corners.min(0) < np.add(box[:2], box[2:])).all())
 

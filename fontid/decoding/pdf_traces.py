@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from fontid.decoding.pdf_objects import as_points, set_active
-from fontid.decoding.pdf_runs import Run
+from fontid.decoding.pdf_runs import TextRun
 from fontid.imaging.arrays import Floats, Integers, Pixels
 
 # The drafts give the smallest text this many pixels to the em, within these parts of the page's full size.
@@ -37,7 +37,7 @@ class Traces:
     `draw` takes a part of the page's full size.
     """
 
-    def __init__(self, runs: list[Run], size: tuple[int, int], draw: Callable[[float], Pixels]) -> None:
+    def __init__(self, runs: list[TextRun], size: tuple[int, int], draw: Callable[[float], Pixels]) -> None:
         largest = min(_LARGEST_DRAFT, math.sqrt(_DRAFT_PIXELS / math.prod(size)))
         part = max(min(_DRAFT_EM / min(run.em for run in runs), largest), SMALLEST_DRAFT)
         self.draft = draw(part)
@@ -58,7 +58,7 @@ class Traces:
             self._sums.append(cv2.integral(changed if edges is None else cv2.bitwise_and(changed, edges)))
             before = after
 
-    def of_runs(self, runs: list[Run]) -> tuple[list[bool], list[bool]]:
+    def of_runs(self, runs: list[TextRun]) -> tuple[list[bool], list[bool]]:
         """Whether each run shows at all, and whether it does from end to end."""
         edges = np.array([(run.left, run.top, run.right, run.bottom, run.em) for run in runs]).reshape(-1, 5)
         left, top, right, bottom, em = edges.T
@@ -74,7 +74,7 @@ class Traces:
         gaps = np.bincount(owners, ~self._traced(layers[owners], stretches), len(runs))
         return some.tolist(), (gaps == 0).tolist()
 
-    def of_letters(self, run: Run, boxes: Floats) -> tuple[Integers, Integers]:
+    def of_letters(self, run: TextRun, boxes: Floats) -> tuple[Integers, Integers]:
         """How many of four bands of each letter show, from its top down, and how many of its two sides."""
         shares = _PARTS if abs(run.direction.real) >= abs(run.direction.imag) else _PARTS[:, [1, 0, 3, 2]]
         starts, ends = boxes[:, [0, 1, 0, 1]], boxes[:, [2, 3, 2, 3]]
@@ -96,7 +96,7 @@ class Traces:
             traced |= (layers == layer) & (inside > 0)
         return traced
 
-    def _layers(self, runs: list[Run]) -> dict[Run, int]:
+    def _layers(self, runs: list[TextRun]) -> dict[TextRun, int]:
         """Lower text is lifted first: it must show past what is above, and that on the bare ground."""
         usual = statistics.median_low(run.em for run in runs)
         runs = sorted(runs, key=lambda run: not run.ink.face or run.em > _GROUND_SIZE * usual)
@@ -121,7 +121,7 @@ class Traces:
         return layers
 
 
-def is_oblique(run: Run) -> bool:
+def is_oblique(run: TextRun) -> bool:
     return abs(run.direction.real * run.direction.imag) > 0.005
 
 

@@ -34,7 +34,7 @@ class DeclaredRun(NamedTuple):
     edges: tuple[tuple[float, float], ...] = ()
 
 
-class Document(Protocol):
+class DeclaringFile(Protocol):
     """The file of a page with declared text. Each call decodes a page again."""
 
     def boxed(self, number: int, box: Box) -> tuple[DeclaredRun, ...]:
@@ -61,7 +61,7 @@ class Raster:
     # Pixels of `size` to the inch, along the page's height, if the file says.
     dpi: float | None = None
     # Where there is declared text: its file, and the page's number in it, from 0.
-    origin: tuple[Document, int] | None = None
+    origin: tuple[DeclaringFile, int] | None = None
 
 
 # Decodes one page, in any thread. Its argument asks for a full picture.

@@ -30,7 +30,7 @@ class Line:
     bend: tuple[float, ...] = (0.0,)
     # How far an arc turns clockwise from its centre to its end, in radians.
     turn: float = 0.0
-    # The detector's median probability, which is under 1. A row of marks has 1, and a guess 0.
+    # The detector's median probability, which is under 1. A row of contours has 1, and a guess 0.
     certainty: float = 0.0
     # Whether it fits its letters closely, unlike the detector's boxes.
     fitted: bool = False

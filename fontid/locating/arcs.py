@@ -13,7 +13,7 @@ from fontid.imaging.arrays import Floats, Pixels, quantile
 from fontid.imaging.geometry import Line
 from fontid.imaging.scaling import resized
 from fontid.locating import thresholds
-from fontid.locating.contours import Marks
+from fontid.locating.contours import Contours
 
 _MOST_BLOBS, _SIDE, _MOST_LETTERS, _TRIALS = 3, 700, 160, 400
 # An upright box around a letter is a little smaller than the loose box that `tighten` expects.
@@ -22,20 +22,20 @@ _LOOSE = 1.35
 _CERTAINTY = 0.85
 
 
-def arcs_among(pixels: Pixels, marks: Marks, lines: list[Line]) -> list[Line]:
+def arcs_among(pixels: Pixels, contours: Contours, lines: list[Line]) -> list[Line]:
     """Return the arcs that the detector may have made these blobs of."""
-    blobs = sorted((line for line in lines if _may_be_arc(line, marks)), key=lambda line: -line.area)
+    blobs = sorted((line for line in lines if _may_be_arc(line, contours)), key=lambda line: -line.area)
     return [arc for blob in blobs[:_MOST_BLOBS] for arc in _arcs_around(pixels, blob)]
 
 
-def _may_be_arc(line: Line, marks: Marks) -> bool:
+def _may_be_arc(line: Line, contours: Contours) -> bool:
     """A clear sag, or a thick blob that no row of tall letters fills."""
     if line.bend[2:] and abs(line.bend[2]) > line.height / 2:
         return True
     if line.height < thresholds.SMALLEST_ARC or not 1 < line.aspect < thresholds.ARC_ASPECT:
         return False
-    offsets = (marks.boxes[:, :2] + marks.boxes[:, 2:]) / 2 - line.centre
-    widths, heights = (marks.boxes[:, 2:] - marks.boxes[:, :2]).T
+    offsets = (contours.boxes[:, :2] + contours.boxes[:, 2:]) / 2 - line.centre
+    widths, heights = (contours.boxes[:, 2:] - contours.boxes[:, :2]).T
     inside = (abs(offsets @ line.direction) < line.length / 2) & (
         abs(offsets @ line.normal) < line.height / 4
     )
@@ -66,7 +66,9 @@ def _letters(pixels: Pixels) -> tuple[Floats, Floats]:
     middle = grey[steps >= quantile(steps[::3, ::3], 0.99)].mean()
     outlines, _ = cv2.findContours((grey > middle).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     circles = list(map(cv2.minEnclosingCircle, outlines))
-    circles = [circle for circle in circles if thresholds.SMALLEST_MARK < circle[1] < max(pixels.shape) / 8]
+    circles = [
+        circle for circle in circles if thresholds.SMALLEST_CONTOUR < circle[1] < max(pixels.shape) / 8
+    ]
     circles = sorted(circles, key=lambda circle: -circle[1])[:_MOST_LETTERS]
     places, radii = (
         np.array([complex(*place) for place, _ in circles]),

@@ -16,46 +16,46 @@ from fontid.locating.components import components
 _BAND_PIXELS, _BAND_OVERLAP = 6_000_000, 256
 
 
-class Marks(NamedTuple):
+class Contours(NamedTuple):
     # Left, top, right and bottom of each.
     boxes: Integers
     # Whether each stands clear of texture, above or below it and to its sides.
     quiet_rows: Integers
     quiet_columns: Integers
 
-    def quarter_turned(self, width: int) -> "Marks":
-        """The marks when their image, which is `width` wide, is turned anticlockwise."""
+    def quarter_turned(self, width: int) -> "Contours":
+        """The contours when their image, which is `width` wide, is turned anticlockwise."""
         # Outlines reach one pixel further right and down than the ink does, and must again once turned.
         left, top, right, bottom = (self.boxes - np.array([1, 0, 1, 0])).T
-        return Marks(
+        return Contours(
             np.stack([top, width - right, bottom, width - left], 1), self.quiet_columns, self.quiet_rows
         )
 
 
-def find_marks(pixels: Pixels) -> Marks:
+def find_contours(pixels: Pixels) -> Contours:
     rows = max(_BAND_PIXELS // pixels.shape[1], 4 * _BAND_OVERLAP)
     parts = []
     for start in range(0, len(pixels), rows):
         first = max(start - _BAND_OVERLAP, 0)
-        boxes, *flags = _marks_in(pixels[first : start + rows + _BAND_OVERLAP])
+        boxes, *flags = _contours_in(pixels[first : start + rows + _BAND_OVERLAP])
         boxes = boxes + [0, first, 0, first]  # noqa: RUF005
         middles = (boxes[:, 1] + boxes[:, 3]) // 2
         own = (middles >= start) & (middles < start + rows)
         parts.append([column[own] for column in (boxes, *flags)])
-    return Marks(*map(np.concatenate, zip(*parts)))
+    return Contours(*map(np.concatenate, zip(*parts)))
 
 
-def _marks_in(pixels: Pixels) -> Marks:
+def _contours_in(pixels: Pixels) -> Contours:
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     edges = cv2.threshold(steps, thresholds.EDGE, 1, cv2.THRESH_BINARY)[1]
     labels, stats = components(edges)
     if _erase_rules(edges, labels, stats):
         _, stats = components(edges)
-    stats = stats[stats[:, 2:4].max(1) >= thresholds.SMALLEST_MARK]
+    stats = stats[stats[:, 2:4].max(1) >= thresholds.SMALLEST_CONTOUR]
     boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
     sums = cv2.integral(edges)
-    return Marks(boxes, _quiet(sums, boxes), _quiet(sums.T, boxes[:, [1, 0, 3, 2]]))
+    return Contours(boxes, _quiet(sums, boxes), _quiet(sums.T, boxes[:, [1, 0, 3, 2]]))
 
 
 def _erase_rules(edges: Pixels, labels: Integers, stats: Integers) -> bool:

@@ -11,7 +11,7 @@ from fontid.imaging.arrays import Floats, Pixels
 from fontid.imaging.geometry import Line, upright_line
 from fontid.locating import thresholds
 from fontid.locating.ink import ink_contrast
-from fontid.locating.matte import Cutout, lift_ink
+from fontid.locating.matte import Excerpt, lift_ink
 from fontid.locating.straighten import cut
 from fontid.model.network import Network
 from fontid.model.traits import Content
@@ -30,16 +30,16 @@ class Judge:
 
     def examine(self, pixels: Pixels, lines: list[Line]) -> list[TextLine]:
         """Return each line fitted to its letters, the right way up, and read."""
-        page, seen = Cutout(pixels), []
+        page, seen = Excerpt(pixels), []
         for start in range(0, len(lines), _CHUNK):
             seen += self._framed(page, lines[start : start + _CHUNK])
         heights = {index: seen[index].place.height for index, line in enumerate(lines) if not line.fitted}
         large = (index for index in heights if heights[index] > thresholds.SMALLEST_LIFTED)
         for index in heapq.nlargest(thresholds.MOST_LIFTED, large, heights.__getitem__):
             found, plain = lines[index], seen[index]
-            if cutout := lift_ink(pixels, found, plain.lettered < thresholds.PLAIN):
+            if excerpt := lift_ink(pixels, found, plain.lettered < thresholds.PLAIN):
                 upright = found if found.direction @ plain.place.direction > 0 else found.turned()
-                seen[index] = replace(plain, alternatives=tuple(self._framed(cutout, [upright])))
+                seen[index] = replace(plain, alternatives=tuple(self._framed(excerpt, [upright])))
         return seen
 
     def strip(self, pixels: Pixels, line: Line) -> Pixels:
@@ -53,19 +53,19 @@ class Judge:
         readings = self._network.read_each([windows.pixels for windows in covers])
         return list(map(TextLine, places, strips, covers, readings))
 
-    def _framed(self, cutout: Cutout, lines: list[Line]) -> list[TextLine]:
-        seen = self._read(cutout, [cutout.tighten(line) for line in lines])
+    def _framed(self, excerpt: Excerpt, lines: list[Line]) -> list[TextLine]:
+        seen = self._read(excerpt, [excerpt.tighten(line) for line in lines])
         for mend in (_turned_over, _untilted):
-            places = {index: place for index, line in enumerate(seen) if (place := mend(cutout, line))}
-            for index, other in zip(places, self._read(cutout, list(places.values()))):
+            places = {index: place for index, line in enumerate(seen) if (place := mend(excerpt, line))}
+            for index, other in zip(places, self._read(excerpt, list(places.values()))):
                 seen[index] = max(seen[index], other, key=lambda line: line.shows(Content.TEXT))
         return seen
 
-    def _read(self, cutout: Cutout, places: list[Line]) -> list[TextLine]:
-        within = list(map(cutout.enter, places))
-        lines = self.read_strips([self.strip(cutout.pixels, line) for line in within], places)
+    def _read(self, excerpt: Excerpt, places: list[Line]) -> list[TextLine]:
+        within = list(map(excerpt.enter, places))
+        lines = self.read_strips([self.strip(excerpt.pixels, line) for line in within], places)
         return [
-            replace(line, recut=partial(_contrast, cutout.pixels, own)) for line, own in zip(lines, within)
+            replace(line, recut=partial(_contrast, excerpt.pixels, own)) for line, own in zip(lines, within)
         ]
 
 
@@ -77,7 +77,7 @@ def _contrast(pixels: Pixels, line: Line, rows: int, fill: float) -> Floats:
     return ink_contrast(cut(pixels, line, rows, fill))
 
 
-def _turned_over(cutout: Cutout, line: TextLine) -> Line | None:
+def _turned_over(excerpt: Excerpt, line: TextLine) -> Line | None:
     place, doubt = line.place, line.shows(Content.UPSIDE_DOWN)
     if place.direction[0] > _LEVEL and not place.turn:
         doubted = doubt > thresholds.UPSIDE_DOWN_IF_LEVEL and place.aspect > thresholds.WORD_ASPECT
@@ -86,11 +86,11 @@ def _turned_over(cutout: Cutout, line: TextLine) -> Line | None:
     return place.turned() if doubted else None
 
 
-def _untilted(cutout: Cutout, line: TextLine) -> Line | None:
+def _untilted(excerpt: Excerpt, line: TextLine) -> Line | None:
     """Swashes, and the falling words of Nastaliq, make a short line look tilted."""
     place = line.place
     tilted = _TILTS[0] < abs(place.direction[1]) < _TILTS[1] and place.aspect < thresholds.WORDS_ASPECT
     if not tilted or line.shows(Content.TEXT) > thresholds.PLAIN:
         return None
     box = upright_line(*cv2.boundingRect(place.corners().astype(np.float32)))
-    return cutout.tighten(replace(box, certainty=place.certainty))
+    return excerpt.tighten(replace(box, certainty=place.certainty))

@@ -3,7 +3,7 @@
 1. Take a first look: link rows if the page is print, or else show the detector the whole picture, which it
    sees very small first if that may be one cropped line.
 2. Turn the page upright, if its longest lines say that it is not.
-3. Look again, from afar and from close by, wherever marks are left that no text explains.
+3. Look again, from afar and from close by, wherever contours are left that no text explains.
 4. If no text is sure yet, look at the whole picture once more; if there is none, try all ink as one line.
 
 Whatever a step finds is cut out and read (`judge.py`), and then kept or dropped (`verdict.py`).

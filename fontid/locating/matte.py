@@ -21,7 +21,7 @@ _WEIGHING = np.eye(3, dtype=np.float32) - np.float32(0.1)
 
 
 @dataclass(frozen=True, eq=False)
-class Cutout:
+class Excerpt:
     """Pixels that show a part of the page, and where on it they lie."""
 
     pixels: Pixels
@@ -39,7 +39,7 @@ class Cutout:
         return line if line.fitted else self.leave(tighten(self.pixels, self.enter(line)))
 
 
-def lift_ink(pixels: Pixels, line: Line, in_any_case: bool) -> Cutout | None:
+def lift_ink(pixels: Pixels, line: Line, in_any_case: bool) -> Excerpt | None:
     """Return the line's letters alone, as plain ink on a plain ground, or None if they are that already."""
     corners = replace(line, length=line.length + line.height, height=1.5 * line.height).corners()
     left, top, width, height = cv2.boundingRect(
@@ -48,7 +48,7 @@ def lift_ink(pixels: Pixels, line: Line, in_any_case: bool) -> Cutout | None:
     scale = min(_LINE_ROWS / line.height, math.sqrt(_MOST_PIXELS / (width * height)), 1.0)
     area = resized(pixels[top : top + height, left : left + width], scale)
     colours = cv2.transform((area if area.ndim == 3 else cv2.merge([area] * 3)).astype(np.float32), _WEIGHING)
-    line = Cutout(area, scale, (left, top)).enter(line)
+    line = Excerpt(area, scale, (left, top)).enter(line)
 
     spread = (np.arange(_SAMPLES) * 0.618034) % 1 * 2 - 1
     ground = _colours_at(colours, line, 1, (np.sign(spread) * 0.4 + 0.12 * spread)[::2])
@@ -62,7 +62,7 @@ def lift_ink(pixels: Pixels, line: Line, in_any_case: bool) -> Cutout | None:
     strays = _strays(coverage > 0.5, line)
     if not (in_any_case or is_busy or strays.any()):
         return None
-    return Cutout((220 - 180 * coverage * ~strays).astype(np.uint8), scale, (left, top))
+    return Excerpt((220 - 180 * coverage * ~strays).astype(np.uint8), scale, (left, top))
 
 
 def _strays(ink: Pixels, line: Line) -> Pixels:

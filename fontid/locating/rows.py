@@ -1,4 +1,4 @@
-"""Lines of level print, linked from marks. On a scan or a screen they spare the detector, and fit closely."""
+"""Lines of level print, linked from contours. On a scan or a screen they spare the detector, and fit closely."""
 
 import math
 from typing import NamedTuple
@@ -8,37 +8,37 @@ import numpy as np
 from fontid.imaging.arrays import Floats, Integers
 from fontid.imaging.geometry import Line
 from fontid.locating import thresholds
-from fontid.locating.contours import Marks
+from fontid.locating.contours import Contours
 
-# A mark looks for its left neighbour at these parts of its height, since a letter's counter may hide it at
+# A contour looks for its left neighbour at these parts of its height, since a letter's counter may hide it at
 # one.
 _PROBES = (0.5, 0.25, 0.75)
-# This many marks tell a page's skew.
+# This many contours tell a page's skew.
 _SAMPLE = 2000
 # Room at a row's ends, in its heights.
 _ROOM = 1 / 6
 
 
-def find_rows(marks: Marks, width: int) -> tuple[list[Line], bool]:
+def find_rows(contours: Contours, width: int) -> tuple[list[Line], bool]:
     """Return the rows of a page that is `width` wide, and whether it is print, level or on its side."""
-    rows, is_print = _level_rows(marks)
-    turned, is_turned = ([], False) if is_print else _level_rows(marks.quarter_turned(width))
+    rows, is_print = _level_rows(contours)
+    turned, is_turned = ([], False) if is_print else _level_rows(contours.quarter_turned(width))
     # Letters that are too tall for level rows may stand under each other.
-    if is_turned and np.quantile([row.height for row in turned], 0.9) < thresholds.TALLEST_ROW_MARK:
+    if is_turned and np.quantile([row.height for row in turned], 0.9) < thresholds.TALLEST_ROW_CONTOUR:
         return [row.quarter_turned(width) for row in turned], True
     return rows, is_print
 
 
-def _level_rows(marks: Marks) -> tuple[list[Line], bool]:
-    if (rows := _Rows.link(marks)) is None:
+def _level_rows(contours: Contours) -> tuple[list[Line], bool]:
+    if (rows := _Rows.link(contours)) is None:
         return [], False
     long, words = (
         rows.sound & (rows.aspects >= least) for least in (thresholds.WORDS_ASPECT, thresholds.WORD_ASPECT)
     )
-    in_words = np.isin(rows.of_marks, np.flatnonzero(words))
-    sizes = marks.boxes[:, 2:] - marks.boxes[:, :2]
+    in_words = np.isin(rows.of_contours, np.flatnonzero(words))
+    sizes = contours.boxes[:, 2:] - contours.boxes[:, :2]
     # Poster type counts against print, and pictures and frames do not.
-    letters = in_words | marks.quiet_rows & (sizes.min(1) >= thresholds.SMALLEST_MARK) & (
+    letters = in_words | contours.quiet_rows & (sizes.min(1) >= thresholds.SMALLEST_CONTOUR) & (
         sizes.max(1) < thresholds.FRAME_LENGTH
     )
     is_print = (
@@ -59,22 +59,22 @@ class _Rows(NamedTuple):
     aspects: Floats
     # Whether each is one level line, clear of texture.
     sound: Integers
-    # Each mark's row, or -1.
-    of_marks: Integers
+    # Each contour's row, or -1.
+    of_contours: Integers
 
     @classmethod
-    def link(cls, marks: Marks) -> "_Rows | None":
-        heights = marks.boxes[:, 3] - marks.boxes[:, 1]
-        chosen = (heights >= thresholds.SMALLEST_MARK) & (heights <= thresholds.TALLEST_ROW_MARK)
-        boxes, quiet = marks.boxes[chosen], marks.quiet_rows[chosen]
+    def link(cls, contours: Contours) -> "_Rows | None":
+        heights = contours.boxes[:, 3] - contours.boxes[:, 1]
+        chosen = (heights >= thresholds.SMALLEST_CONTOUR) & (heights <= thresholds.TALLEST_ROW_CONTOUR)
+        boxes, quiet = contours.boxes[chosen], contours.quiet_rows[chosen]
         if len(boxes) < thresholds.FEWEST_LONG_ROWS:
             return None
         skew = _skew(boxes[quiet])
         level = boxes.astype(float)
         level[:, 1::2] -= skew * (boxes[:, :1] + boxes[:, 2:3]) / 2
 
-        numbers, of_marks = _linked(level), np.full(len(chosen), -1)
-        of_marks[chosen] = numbers
+        numbers, of_contours = _linked(level), np.full(len(chosen), -1)
+        of_contours[chosen] = numbers
         extents = _extents(level, numbers)
         widths, heights = (level[:, 2:] - level[:, :2]).T
         inked = np.bincount(numbers, widths)
@@ -82,7 +82,7 @@ class _Rows(NamedTuple):
         sound = (spans <= thresholds.ROW_SPREAD * np.bincount(numbers, widths * heights) / inked) & (
             np.bincount(numbers, widths * quiet) > inked / 2
         )
-        return cls(extents, skew, lengths / spans, sound, of_marks)
+        return cls(extents, skew, lengths / spans, sound, of_contours)
 
     def line(self, number: int) -> Line:
         left, top, right, bottom = self.extents[number].tolist()
@@ -94,7 +94,7 @@ class _Rows(NamedTuple):
 
 
 def _skew(boxes: Integers) -> float:
-    """The slope along which the marks' feet line up best."""
+    """The slope along which the contours' feet line up best."""
     boxes = boxes[np.argsort(boxes[:, 3], kind="stable")[:_SAMPLE]]
     if len(boxes) < 2:
         return 0.0
@@ -115,7 +115,7 @@ def _skew(boxes: Integers) -> float:
 
 
 def _linked(boxes: Floats) -> Integers:
-    """Sweep from left to right, joining each mark to the last one at its height. Return each mark's row."""
+    """Sweep from left to right, joining each contour to the last one at its height. Return each contour's row."""
     order = np.argsort(boxes[:, 0], kind="stable")
     spans = (boxes[order] - boxes[:, 1].min() * np.array([0, 1, 0, 1])).round().astype(int).tolist()
     last: list[tuple[int, int, int] | None] = [None] * (max(span[3] for span in spans) + 1)

@@ -11,7 +11,7 @@ from fontid.imaging.geometry import Line, upright_line
 from fontid.imaging.scaling import resized
 from fontid.locating import thresholds
 from fontid.locating.arcs import arcs_among
-from fontid.locating.contours import find_marks
+from fontid.locating.contours import find_contours
 from fontid.locating.coverage import Coverage, distinct
 from fontid.locating.detector import Detector
 from fontid.locating.patches import Area, patches_around
@@ -25,7 +25,7 @@ _SKETCH_SIDE, _FAINTEST_INK = 600, 14
 
 class Search:
     def __init__(self, detector: Detector, pixels: Pixels) -> None:
-        self._detector, self._pixels, self._marks = detector, pixels, find_marks(pixels)
+        self._detector, self._pixels, self._contours = detector, pixels, find_contours(pixels)
         left, top, width, height = self._ink = _inked_area(pixels)
         margin = max(min(width, height) // 6, 4) if min(width, height) < _SKETCH_SIDE else 16
         self._whole = np.s_[
@@ -36,11 +36,11 @@ class Search:
         self._scale = min(
             math.sqrt(thresholds.OVERVIEW_PIXELS / (short * min(long, 2 * short))), thresholds.CLOSEST
         )
-        self.is_blank, self._had_overview = min(width, height) < thresholds.SMALLEST_MARK, False
-        self.is_trimmed = max(pixels.shape[0] - height, pixels.shape[1] - width) < thresholds.SMALLEST_MARK
-        marks = self._marks
-        self._clear_marks = marks.boxes[marks.quiet_rows | marks.quiet_columns]
-        self._rows, self._is_print = find_rows(marks, pixels.shape[1])
+        self.is_blank, self._had_overview = min(width, height) < thresholds.SMALLEST_CONTOUR, False
+        self.is_trimmed = max(pixels.shape[0] - height, pixels.shape[1] - width) < thresholds.SMALLEST_CONTOUR
+        contours = self._contours
+        self._clear_contours = contours.boxes[contours.quiet_rows | contours.quiet_columns]
+        self._rows, self._is_print = find_rows(contours, pixels.shape[1])
 
     def first_looks(self) -> Iterator[list[Line]]:
         """From the cheapest, for as long as the caller finds no text in them."""
@@ -54,7 +54,7 @@ class Search:
         for look in (self._loose_rows, self._from_afar) * self._had_overview + (self._closer,):
             known = distinct(texts, self._pixels.shape) if self._had_overview else texts
             coverage = Coverage(self._pixels.shape, [line.place for line in known])
-            yield look(coverage, self._clear_marks[~coverage.explains(self._clear_marks)])
+            yield look(coverage, self._clear_contours[~coverage.explains(self._clear_contours)])
         is_sure = any(
             line.place.certainty > thresholds.SURE or line.place.turn
             for line in texts
@@ -65,21 +65,21 @@ class Search:
         if persist and not texts:
             yield self._with_arcs([upright_line(*self._ink)])
 
-    def _loose_rows(self, coverage: Coverage, marks: Integers) -> list[Line]:
+    def _loose_rows(self, coverage: Coverage, contours: Integers) -> list[Line]:
         """The detector loses plain words in the blobs that it makes of emblems."""
         return [] if self._is_print else [row for row in self._rows if not coverage.share_of(row)]
 
-    def _from_afar(self, coverage: Coverage, marks: Integers) -> list[Line]:
+    def _from_afar(self, coverage: Coverage, contours: Integers) -> list[Line]:
         """Large, strange letters look like text only from a distance."""
-        widths, heights = (marks[:, 2:] - marks[:, :2]).T * self._scale
+        widths, heights = (contours[:, 2:] - contours[:, :2]).T * self._scale
         if widths[heights > thresholds.LARGE_AIM / 2].sum() < thresholds.PATCH_WIDTH * thresholds.LARGE_AIM:
             return []
         lines = self._look(self._whole, thresholds.DISTANT * self._scale)
         sure = (line for line in lines if line.certainty > thresholds.SURE and not coverage.share_of(line))
         return [line for line in sure if line.aspect > thresholds.WORDS_ASPECT]
 
-    def _closer(self, coverage: Coverage, marks: Integers) -> list[Line]:
-        patches = patches_around(marks, self._pixels.shape, self._scale, self._had_overview)
+    def _closer(self, coverage: Coverage, contours: Integers) -> list[Line]:
+        patches = patches_around(contours, self._pixels.shape, self._scale, self._had_overview)
         lines = (line for patch in patches for line in self._look(*patch))
         return self._with_arcs([line for line in lines if coverage.share_of(line) < thresholds.ALL_KNOWN])
 
@@ -95,7 +95,7 @@ class Search:
         return self._with_arcs(lines)
 
     def _with_arcs(self, lines: list[Line]) -> list[Line]:
-        return arcs_among(self._pixels, self._marks, lines) + lines
+        return arcs_among(self._pixels, self._contours, lines) + lines
 
     def _look(self, area: Area, scale: float) -> list[Line]:
         lines = trace_lines(self._detector.text_map(self._pixels[area], scale))

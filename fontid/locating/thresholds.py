@@ -8,29 +8,29 @@ WITNESSES, TURNED_SHARE = 5, 0.7
 # third.
 LETTER_ASPECT, WORD_ASPECT, WORDS_ASPECT = 1.5, 2, 4
 
-# Marks: the outlines of letters or words, found without a network.
+# Contours: the outlines of letters or words, found without a network.
 # A step of this many greys is an edge: above JPEG's ringing and paper's grain, and below grey print.
 EDGE = 30
-# Lower marks are specks and punctuation, and lower lines show no font.
-SMALLEST_MARK = 5
-# A mark that is longer than this is a frame or a grid if less than the first share of its box is filled,
+# Lower contours are specks and punctuation, and lower lines show no font.
+SMALLEST_CONTOUR = 5
+# A contour that is longer than this is a frame or a grid if less than the first share of its box is filled,
 # and more than the second share of it is straight rules.
 FRAME_LENGTH, FRAME_FILL, RULED = 200, 0.45, 0.15
 # No letter that touches a frame has a straight stroke this long.
 RULE_LENGTH = 45
-# A mark stands clear of texture if the band above or below it has less than this share of edges.
+# A contour stands clear of texture if the band above or below it has less than this share of edges.
 QUIET = 0.14
 
-# Rows: marks side by side on a printed page or a screen.
-# Taller letters come apart into several marks, and are left to the detector.
-TALLEST_ROW_MARK = 72
+# Rows: contours side by side on a printed page or a screen.
+# Taller letters come apart into several contours, and are left to the detector.
+TALLEST_ROW_CONTOUR = 72
 # A word with ascenders and descenders is up to this many times as tall as an x beside it.
 HEIGHT_RATIO = 2.6
-# In mark heights: wider than a justified space, and narrower than most gutters.
+# In contour heights: wider than a justified space, and narrower than most gutters.
 ROW_GAP = 1.35
-# A row that is taller than this many of its mean marks holds two lines, or a picture.
+# A row that is taller than this many of its mean contours holds two lines, or a picture.
 ROW_SPREAD = 2.15
-# A page is print if it has this many rows of words, and its words hold this share of its marks' area.
+# A page is print if it has this many rows of words, and its words hold this share of its contours' area.
 FEWEST_LONG_ROWS, PRINTED_SHARE = 8, 0.55
 # The most that a scanner skews a page, as a slope.
 STEEPEST_SKEW = 0.09
@@ -42,7 +42,7 @@ OVERVIEW_PIXELS, CLOSEST = 160_000, 2
 DISTANT, CLOSER = 0.4, 1.8
 # A look at less than this many times the last one's scale shows nothing new.
 WORTH_A_LOOK = 1.2
-# In its pixels: the least height of marks that it sees well, and that of a line that it sees whole.
+# In its pixels: the least height of contours that it sees well, and that of a line that it sees whole.
 SMALL_AIM, LARGE_AIM = 10, 48
 # Its probability in a line's core, and the least median over one.
 CORE, LEAST_CERTAINTY = 0.3, 0.55
@@ -54,9 +54,9 @@ DIRECTED = 2.6
 ONE_LINE_ASPECTS = (1.8, 40)
 # It is, if a very small look finds a line that fills these shares of the ink's width and height.
 ONE_LINE_FILL = (0.7, 0.6)
-# Unexplained marks earn a closer look where they are together this many of their heights wide, unless there
+# Unexplained contours earn a closer look where they are together this many of their heights wide, unless there
 # are this many that are all as wide as each other.
-PATCH_WIDTH, TEXTURE_MARKS = 2.5, 500
+PATCH_WIDTH, TEXTURE_CONTOURS = 2.5, 500
 # Two findings are the same text if this share of the one lies inside the other.
 SAME_TEXT = 0.55
 # A closer look's line is not worth reading if this share of it is known.
@@ -104,7 +104,7 @@ SURE = 0.96
 # Its certainty, a line's aspect, and the network's probability that are enough together. The first lets the
 # strangest fonts through, and the last the scripts that the detector hesitates over.
 AGREEMENTS = ((0.99, 3, LIKELY), (SURE, 1.8, 0.98), (0.8, WORDS_ASPECT, CERTAIN))
-# A row of marks says less than the detector does.
+# A row of contours says less than the detector does.
 ROW_AGREEMENT = (0, WORDS_ASPECT, BEYOND_DOUBT)
 # Beside larger text, a line this low must look like that text, or be legible. So must a row with this share
 # of the usual height.

@@ -26,7 +26,7 @@ def trace_lines(text_map: Floats) -> list[Line]:
             certainty = quantile(text_map[rows + top, columns + left], 0.5)
             if certainty >= thresholds.LEAST_CERTAINTY:
                 cores.append(columns + 1j * rows + complex(left + 0.5, top + 0.5))
-                # Only a row of marks has 1.
+                # Only a row of contours has 1.
                 certainties.append(min(certainty, 0.9999))
     axes = [_long_axis(core) for core in cores]
     # Doubled angles make opposite directions agree. The small constant keeps lone letters upright.

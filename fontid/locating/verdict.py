@@ -33,7 +33,7 @@ class Verdict:
 
     def admit(self, found: dict[TextLine, Line]) -> None:
         """`found` has each line with the box that it was found as."""
-        lines = [line for line in found if line.place.height >= thresholds.SMALLEST_MARK]
+        lines = [line for line in found if line.place.height >= thresholds.SMALLEST_CONTOUR]
         lines = sorted(
             itertools.filterfalse(self._cut_off(lines).__contains__, lines), key=lambda line: -line.place.area
         )

@@ -28,7 +28,7 @@ def posteriors(
     return class_probabilities(calibration, windows, score_sums / windows, log_priors).astype(np.float64)
 
 
-def style_distance(first: Floats, second: Floats, weight_gap: float | Floats) -> Floats:
+def look_gap(first: Floats, second: Floats, weight_gap: float | Floats) -> Floats:
     """Between looks: over 1 for different styles."""
     gaps = abs(first - second)
     return np.asarray(np.maximum(gaps[..., 0] / weight_gap, gaps[..., 1] / thresholds.SLANT_GAP))
@@ -100,7 +100,7 @@ def group(texts: Sequence[Text], log_priors: Floats, rules: Rules) -> list[list[
             allowed &= family + same_size * np.minimum(np.log1p(sizes[known]), rules.familiarity) > 0
             odds += family
         if rules.same_style:
-            distances = style_distance(looks[known], own.look, weight_gap(fewer, lower))
+            distances = look_gap(looks[known], own.look, weight_gap(fewer, lower))
             odds, allowed = odds - thresholds.STYLE_ODDS * distances, allowed & (distances < 1)
         if rules.same_clarity:
             allowed &= (

@@ -11,7 +11,7 @@ from fontid.model.network import Network, Readings
 from fontid.model.windows import cover
 from fontid.naming import thresholds
 from fontid.naming.evidence import Evidence, look_of
-from fontid.naming.grouping import GROUPING, posteriors, rival_classes, style_distance
+from fontid.naming.grouping import GROUPING, look_gap, posteriors, rival_classes
 from fontid.textline import TextLine
 
 # Longer runs in the middle of a line are found in parts, which keeps the search linear.
@@ -125,7 +125,7 @@ def _cuts(readings: Readings, firsts: Integers, log_priors: Floats, as_words: bo
         inner, outer = posteriors(GROUPING, counts, score_sums, log_priors[rivals])
         family_odds = np.log((inner * outer) @ np.exp(-log_priors[rivals]))
         looks = look_of(trait_sums / counts)
-        sameness = np.minimum(family_odds / apart + 1, 1 - style_distance(looks[0], looks[1], weight_gap))
+        sameness = np.minimum(family_odds / apart + 1, 1 - look_gap(looks[0], looks[1], weight_gap))
         if sameness[best := int(sameness.argmin())] < 0:
             bounds = list(dict.fromkeys([first, int(starts[best]), int(ends[best]), last]))
             yield from bounds[1:-1]

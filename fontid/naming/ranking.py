@@ -15,7 +15,7 @@ from fontid.naming.confidence import class_probabilities, in_catalogue
 from fontid.naming.evidence import Evidence
 from fontid.naming.similar import free_alternatives
 from fontid.options import Only
-from fontid.results import Match, Source, style_name
+from fontid.results import Match, MatchSource, style_name
 from fontid.typefaces.faces import style_distance
 from fontid.typefaces.relations import stands_in_for
 
@@ -25,7 +25,7 @@ _MEMBERS = 8
 _LAST = -1e6
 
 
-class Entry(NamedTuple):
+class Ranked(NamedTuple):
     # The candidate that the design goes by.
     number: int
     probability: float
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
 @dataclass(frozen=True)
 class Ranking:
     script: str | None
-    entries: list[Entry]
+    entries: list[Ranked]
     # The probability that the font is any of the candidates.
     known: float
     # For every candidate: its design's probability, and its own merit, which orders the improbable ones.
@@ -129,7 +129,7 @@ class Ranker:
         )
         return styles[int(evidence.style_log_likelihoods(styles).argmax())]
 
-    def _entries(self, probabilities: Floats, merits: Floats, top: int, allowed: Any = True) -> list[Entry]:
+    def _entries(self, probabilities: Floats, merits: Floats, top: int, allowed: Any = True) -> list[Ranked]:
         """The best designs of the text's script, or of any if none of those is allowed."""
         usable = (merits > _LAST / 2) & allowed
         numbers = np.flatnonzero(usable if usable.any() else allowed)
@@ -138,7 +138,7 @@ class Ranker:
         best = numbers[largest(keys, _MEMBERS * top)]
         firsts = np.sort(np.unique(self.catalogue.designs[best], return_index=True)[1])[:top]
         return [
-            Entry(self._namesake(number, merits, allowed), float(probabilities[number]))
+            Ranked(self._namesake(number, merits, allowed), float(probabilities[number]))
             for number in best[firsts].tolist()
         ]
 
@@ -161,7 +161,7 @@ def _nearest_style(styles: tuple[Style, ...], wanted: Style) -> Style | None:
 
 
 def match_for(
-    catalogue: Catalogue, number: int, style: Style | None, confidence: float, source: Source = "pixels"
+    catalogue: Catalogue, number: int, style: Style | None, confidence: float, source: MatchSource = "pixels"
 ) -> Match:
     entry = catalogue.candidates[number]
     members = (catalogue.candidates[member] for member in catalogue.members(number))

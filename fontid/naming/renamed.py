@@ -8,7 +8,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from fontid.decoding.raster import DeclaredRun, Document
+from fontid.decoding.raster import DeclaredRun, DeclaringFile
 from fontid.imaging.arrays import Pixels
 from fontid.naming.catalogue import Catalogue
 from fontid.naming.declared import is_commercial, named_runs
@@ -32,11 +32,11 @@ class Renamed:
 
     def __init__(self, catalogue: Catalogue, read: Callable[[Pixels, int], list[NamedText]]) -> None:
         self._catalogue, self._read = catalogue, read
-        self._seen: weakref.WeakKeyDictionary[Document, dict[tuple[FaceName, int], NamedText | None]]
+        self._seen: weakref.WeakKeyDictionary[DeclaringFile, dict[tuple[FaceName, int], NamedText | None]]
         self._seen = weakref.WeakKeyDictionary()
 
     def fonts(
-        self, document: Document, number: int, runs: list[DeclaredRun], top: int
+        self, document: DeclaringFile, number: int, runs: list[DeclaredRun], top: int
     ) -> dict[FaceName, NamedText]:
         """The fonts among a page's runs that go by their letters."""
         fonts = {}
@@ -56,7 +56,7 @@ class Renamed:
                 fonts[face] = named_runs(own, text.matches, text.status, text.script)
         return fonts
 
-    def _judged(self, document: Document, number: int, face: FaceName, top: int) -> NamedText | None:
+    def _judged(self, document: DeclaringFile, number: int, face: FaceName, top: int) -> NamedText | None:
         raster = document.decode(number, True)
         runs = [run for run in raster.declared if run.face == face]
         runs = sorted(runs, key=lambda run: -math.dist(*run.baseline))[:_LINES]

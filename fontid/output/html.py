@@ -7,13 +7,13 @@ from markupsafe import Markup
 
 from fontid.output import phrases, pictures, proofs
 from fontid.results import Font, style_name
-from fontid.specimens.drawer import STOCK_WORDS, Showcase
+from fontid.specimens.drawer import STOCK_WORDS, SpecimenDrawer
 from fontid.system.terminal import counted, printable
 
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-def environment(showcase: Showcase, *more_folders: Path) -> jinja2.Environment:
+def environment(drawer: SpecimenDrawer, *more_folders: Path) -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader([TEMPLATES, *more_folders]),
         autoescape=True,
@@ -35,7 +35,7 @@ def environment(showcase: Showcase, *more_folders: Path) -> jinja2.Environment:
         "stock_words": STOCK_WORDS,
         "counted": counted,
         "style_name": style_name,
-        "showcase": showcase,
+        "drawer": drawer,
     }
     return templates
 

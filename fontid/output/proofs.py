@@ -10,7 +10,7 @@ from fontid.imaging.arrays import Pixels
 from fontid.model.manifest import Style
 from fontid.output import pictures
 from fontid.results import Font, Match, Page
-from fontid.specimens.drawer import STOCK_WORDS, Showcase
+from fontid.specimens.drawer import STOCK_WORDS, SpecimenDrawer
 
 # In ems: a region's height where nothing was measured, and the room above and below a specimen.
 _REGION, _ROOM = 1.15, 0.14
@@ -62,7 +62,7 @@ def face_of(match: Match) -> Face:
 
 
 def specimens(
-    showcase: Showcase,
+    drawer: SpecimenDrawer,
     faces: Sequence[Face],
     text: str | None,
     script: str | None,
@@ -74,7 +74,7 @@ def specimens(
     shown, height = [], 0
     for family, style, added in faces:
         try:
-            specimen = showcase.of(added).specimen(family, style, text, script, em, (spacing, 0))
+            specimen = drawer.of(added).specimen(family, style, text, script, em, (spacing, 0))
         except FontidError as error:
             shown.append(Shown(None, note=f"no specimen: {error}"))
             continue

@@ -10,7 +10,7 @@ from fontid.output import html, pictures
 from fontid.output.overview import Overview
 from fontid.output.writer import Writer
 from fontid.results import Page
-from fontid.specimens.drawer import Showcase
+from fontid.specimens.drawer import SpecimenDrawer
 from fontid.system.storage import replacing
 
 
@@ -27,12 +27,12 @@ _THUMBNAIL_SIDE = 160
 
 
 class Report(Writer):
-    def __init__(self, path: Path, showcase: Showcase, several: bool, box: Box | None = None) -> None:
+    def __init__(self, path: Path, drawer: SpecimenDrawer, several: bool, box: Box | None = None) -> None:
         self._path, self._several, self._overview = path.resolve(), several, Overview()
         self._first_label = ""
         # Finished sections wait on disk, so that memory does not grow with their pictures.
         self._sections = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115
-        self._templates = html.environment(showcase)
+        self._templates = html.environment(drawer)
         self._templates.globals |= {"several": several, "sizes": _SEVERAL if several else _ONE, "box": box}
 
     def write(self, page: Page, picture: Pixels | None) -> None:

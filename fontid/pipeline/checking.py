@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from fontid.errors import UsageError
 from fontid.naming.catalogue import Catalogue
-from fontid.results import Font, Region, Verdict
+from fontid.results import ExpectVerdict, Font, Region
 from fontid.typefaces.names import plain_name
 
 # An expected family is looked for among this many matches, however few are to be shown.
@@ -48,7 +48,7 @@ def _checked(font: Font, expected: set[str]) -> Font:
         if any(plain_name(name) in expected for name in (match.family, *match.twins))
     )
     whole = sum(match.confidence for match in font.matches)
-    verdict: Verdict = "expected" if own > _BENEFIT_OF_THE_DOUBT * whole else "other"
+    verdict: ExpectVerdict = "expected" if own > _BENEFIT_OF_THE_DOUBT * whole else "other"
     if font.status == "other-script":
         verdict = "unjudged"
     is_declared = font.matches[0].source == "pdf"

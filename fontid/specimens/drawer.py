@@ -51,18 +51,18 @@ class Specimen(NamedTuple):
     guessed: bool = False
 
 
-class Showcase:
+class SpecimenDrawer:
     def __init__(self, catalogue: Catalogue, added: bool = False) -> None:
         self._catalogue, self._local, self._added = catalogue, LocalFonts(), added
         self.letters = Letters(catalogue, added)
 
-    def of(self, added: bool) -> "Showcase":
+    def of(self, added: bool) -> "SpecimenDrawer":
         """An added family may share only its name with a built-in one."""
         return self if added == self._added else self._other
 
     @cached_property
-    def _other(self) -> "Showcase":
-        return Showcase(self._catalogue, not self._added)
+    def _other(self) -> "SpecimenDrawer":
+        return SpecimenDrawer(self._catalogue, not self._added)
 
     def draw(self, family: str, style: Style, text: str | None, script: str | None) -> Pixels | None:
         specimen = self.specimen(family, style, text, script)

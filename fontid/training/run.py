@@ -24,7 +24,7 @@ from fontid.training.learning.recipes import choose_recipe
 from fontid.training.network.export import load_weights
 from fontid.training.network.henet import HENet
 from fontid.training.network.packaging import write_model
-from fontid.training.network.stored import Ancestor, find_parent, find_teacher
+from fontid.training.network.stored import StoredNetwork, find_parent, find_teacher
 from fontid.training.settings import Settings
 
 
@@ -107,7 +107,7 @@ def _exclusive(name: str, hardware: Hardware) -> AbstractContextManager[object]:
         raise UsageError(f"the run {name!r} is training now: choose another --name") from None
 
 
-def _first_network(state: RunState, source: Source, parent: Ancestor | None) -> HENet:
+def _first_network(state: RunState, source: Source, parent: StoredNetwork | None) -> HENet:
     torch.manual_seed(state.recipe.seed)
     network = HENet(state.recipe.architecture, source.spec, len(source.classes))
     if parent and not state.step:

@@ -16,7 +16,7 @@ from fontid.measuring.spacing import Spacing
 from fontid.model.manifest import Style
 from fontid.output import phrases, pictures
 from fontid.results import Match
-from fontid.specimens.drawer import STOCK_WORDS, Showcase, tidy
+from fontid.specimens.drawer import STOCK_WORDS, SpecimenDrawer, tidy
 
 # The overlay's pixels to the em.
 _EM = 160
@@ -26,7 +26,7 @@ _TINT = (255, 0, 140)
 _REGION = 1.25
 
 
-class Measured(NamedTuple):
+class SampleSetting(NamedTuple):
     """What the answer says of a font's sample, in the pixels of its crop."""
 
     crop: Pixels
@@ -44,19 +44,21 @@ class Measured(NamedTuple):
     points: float | None
 
 
-def overlay(showcase: Showcase, known: Measured, family: str, style: Style, text: str) -> dict[str, object]:
+def overlay(
+    drawer: SpecimenDrawer, known: SampleSetting, family: str, style: Style, text: str
+) -> dict[str, object]:
     """The face's words where the crop's are, with their measures."""
     text = tidy(text)
     is_measured = (family, style, text) == (known.family, known.style, tidy(known.text))
     # Other words than the picture's fit badly, and get the measures that its own have in this face.
-    fits = {own: _fit(showcase, known, family, style, own) for own in {text, tidy(known.text)} if own}
+    fits = {own: _fit(drawer, known, family, style, own) for own in {text, tidy(known.text)} if own}
     fitted, fit = max(fits.items(), key=lambda own: own[1].quality if own[1] else -1, default=("", None))
     size, spacing = (
         (fit.size, fit.spacing or Spacing(0, 0)) if fit else (known.size, Spacing(known.spacing, 0))
     )
     pen = fit.baseline[0] if fit else np.array(known.pen)
 
-    record = showcase.record(family, known.script)
+    record = drawer.record(family, known.script)
     match = Match(family, *style, 0, category=record.category if record else None)
     # The answer's own figures stand while nothing is changed.
     letters = known.spacing if is_measured else spacing.letters
@@ -65,7 +67,7 @@ def overlay(showcase: Showcase, known: Measured, family: str, style: Style, text
         "setting": phrases.measures(size * known.step, points, letters, known.colour),
         "css": known.css if is_measured else declarations(match, size * known.step, spacing, known.colour),
     }
-    specimen = showcase.specimen(family, style, text, known.script, _EM, spacing) if text else None
+    specimen = drawer.specimen(family, style, text, known.script, _EM, spacing) if text else None
     if not specimen or STOCK_WORDS in specimen.notes:
         reason = "fontid lacks the letters to lay these words" if text else "Type its words to lay it"
         return answer | {"note": f"{reason} over the picture."}
@@ -74,7 +76,7 @@ def overlay(showcase: Showcase, known: Measured, family: str, style: Style, text
         end = specimen.line.left + specimen.line.coverage.shape[1]
         lacking = (np.ptp(fit.baseline[:, 0]) / size - end / _EM) / (len(text) - 1)
         wider = spacing.letters + lacking, spacing.words
-        specimen = showcase.specimen(family, style, text, known.script, _EM, wider) or specimen
+        specimen = drawer.specimen(family, style, text, known.script, _EM, wider) or specimen
 
     coverage, left, top = specimen.line
     coverage, scale = coverage[:, :16_000], size / _EM
@@ -94,11 +96,11 @@ def bare_ground(crop: Pixels) -> str:
     return pictures.data_url(pictures.webp(cv2.inpaint(crop, letters, 2, cv2.INPAINT_NS), 92))
 
 
-def _fit(showcase: Showcase, known: Measured, family: str, style: Style, text: str) -> Fit | None:
+def _fit(drawer: SpecimenDrawer, known: SampleSetting, family: str, style: Style, text: str) -> Fit | None:
     rows, columns = known.crop.shape[:2]
     height = rows / (1 + 2 * pictures.SIDE_ROOM)
     length = columns - 2 * pictures.END_ROOM * height
-    lettering = showcase.letters.to_measure(family, style, known.script)
+    lettering = drawer.letters.to_measure(family, style, known.script)
     if not lettering or length < 2:
         return None
     place = replace(upright_line(0, 0, columns, rows), length=length, height=height / _REGION)

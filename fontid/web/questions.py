@@ -23,7 +23,7 @@ from fontid.model.traits import WEIGHTS
 from fontid.options import checked_options
 from fontid.output import html, pictures, proofs
 from fontid.specimens.drawer import MOST_LETTERS
-from fontid.web.overlay import Measured, bare_ground, overlay
+from fontid.web.overlay import SampleSetting, bare_ground, overlay
 
 
 class _Sizes(NamedTuple):
@@ -69,7 +69,7 @@ class Questions:
             text, script = str(asked["text"]), asked["script"] and str(asked["script"])
             spacing, indent = _number(asked["spacing"], -1, 5), _number(asked["indent"], -100, 100)
         shown = proofs.specimens(
-            self._identifier.engine.showcase, faces, text, script, _SIZES.em, spacing, indent
+            self._identifier.engine.drawer, faces, text, script, _SIZES.em, spacing, indent
         )
         return flask.jsonify([own._asdict() for own in shown])
 
@@ -80,7 +80,7 @@ class Questions:
             if crop.width * crop.height > _MOST_CROP_PIXELS:
                 raise UsageError("the crop is too large")
             x, y = (_number(own, -1e5, 1e5) for own in font["pen"])
-            known = Measured(
+            known = SampleSetting(
                 np.array(crop.convert("RGB")),
                 str(font["text"]),
                 font["script"] and str(font["script"]),
@@ -93,7 +93,7 @@ class Questions:
                 _number(font["step"], 1e-3, 1e4),
                 font["points"] and _number(font["points"], 0, 1e6),
             )
-        answer = overlay(self._identifier.engine.showcase.of(face[2]), known, *face[:2], text)
+        answer = overlay(self._identifier.engine.drawer.of(face[2]), known, *face[:2], text)
         return flask.jsonify(answer | ({"ground": bare_ground(known.crop)} if asked.get("ground") else {}))
 
     def teach(self) -> str:
@@ -117,7 +117,7 @@ class Questions:
     def _open(self) -> None:
         identifier = Identifier(self._model)
         identifier.engine.networks().open()
-        templates = html.environment(identifier.engine.showcase, Path(__file__).with_name("templates"))
+        templates = html.environment(identifier.engine.drawer, Path(__file__).with_name("templates"))
         templates.globals |= {"sizes": _SIZES, "most_letters": MOST_LETTERS}
         self._identifier, self._templates = identifier, templates
 

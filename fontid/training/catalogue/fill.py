@@ -92,8 +92,10 @@ def _trained_faces(
 ) -> tuple[list[Family], list[Faces]]:
     """The classes' faces, with any further ones that they take out of `listed`."""
     corpus: dict[Key, list[Face | PicturedFace]] = defaultdict(list)
-    subjects = read_contents(fonts).subjects
-    for face, script, _ in (subject for kind in (*SCRIPTS, SAMPLES) for subject in subjects[kind]):
+    script_faces = read_contents(fonts).script_faces
+    for face, script, _ in (
+        script_face for kind in (*SCRIPTS, SAMPLES) for script_face in script_faces[kind]
+    ):
         corpus[plain_name(face.family), script].append(face)
     faces: list[Faces] = []
     for number, family in enumerate(families):

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 
-class Dice:
+class SampleRng:
     def __init__(self, count: int, device: torch.device, run: int = 1) -> None:
         """Each `run` samples in a row get the same numbers, as the windows of one text would."""
         self.run = run
@@ -33,7 +33,7 @@ class Dice:
     def sometimes(
         self, probability: float | Tensor, effect: Callable[..., Tensor], images: Tensor, *others: Tensor
     ) -> Tensor:
-        """Replace some of `images`, perhaps in place, with `effect(dice, images, *others)`."""
+        """Replace some of `images`, perhaps in place, with `effect(rng, images, *others)`."""
         chosen = self.chance(probability)
         if self.device.type != "cpu":
             # An accelerator would wait longer for the count of the chosen than it takes to do them all.
@@ -41,5 +41,5 @@ class Dice:
         rows = chosen.flatten().nonzero().flatten()
         if len(rows):
             parts = (tensor.index_select(0, rows) for tensor in (images, *others))
-            images.index_copy_(0, rows, effect(Dice(len(rows), self.device, self.run), *parts))
+            images.index_copy_(0, rows, effect(SampleRng(len(rows), self.device, self.run), *parts))
         return images

@@ -19,7 +19,7 @@ from fontid.packs.exemplars import grey_line
 from fontid.system.terminal import notice, track
 from fontid.training.data.cache import cached_folder
 from fontid.training.data.parallel import parallel_map
-from fontid.training.drawn.folder import PicturedFace, Subject
+from fontid.training.drawn.folder import PicturedFace, ScriptFace
 from fontid.training.drawn.text import LONGEST_RUN, text_for
 from fontid.typefaces.alphabet import Letter
 from fontid.typefaces.cutting import cut_lines
@@ -61,10 +61,10 @@ class _Setting(NamedTuple):
     baseline: int
 
 
-def stamps(subjects: list[Subject]) -> object:
-    """What changes whenever the subjects or their files do."""
-    files = {subject.word_list for subject in subjects if subject.word_list}
-    for face, _, _ in subjects:
+def stamps(script_faces: list[ScriptFace]) -> object:
+    """What changes whenever the faces or their files do."""
+    files = {script_face.word_list for script_face in script_faces if script_face.word_list}
+    for face, _, _ in script_faces:
         files |= (
             {f for f in face.lines if isinstance(f, Path)} if isinstance(face, PicturedFace) else {face.path}
         )
@@ -72,19 +72,19 @@ def stamps(subjects: list[Subject]) -> object:
         (script, [getattr(line, "name", line) for line in face.lines])
         if isinstance(face, PicturedFace)
         else (script, face.path.name, face.index, face.variations)
-        for face, script, _ in subjects
+        for face, script, _ in script_faces
     ]
     return _VERSION, faces, [(path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(files)]
 
 
-def load_atlas(subjects: list[Subject]) -> Atlas:
+def load_atlas(script_faces: list[ScriptFace]) -> Atlas:
     """Draw the atlas only if the fonts have changed."""
 
     def build(folder: Path) -> None:
-        parts = parallel_map(_draw_subject, list(enumerate(subjects)), _FACES_PER_PROCESS)
-        _write(folder, track(parts, "Drawing glyphs", len(subjects)))
+        parts = parallel_map(_draw_script_face, list(enumerate(script_faces)), _FACES_PER_PROCESS)
+        _write(folder, track(parts, "Drawing glyphs", len(script_faces)))
 
-    folder = cached_folder("atlases", stamps(subjects), build)
+    folder = cached_folder("atlases", stamps(script_faces), build)
     columns = np.memmap(folder / "columns", np.uint8, "c").reshape(-1, ROWS)
     return Atlas(columns, *(np.load(folder / f"{name}.npy") for name in Atlas._fields[1:]))
 
@@ -105,11 +105,13 @@ def _write(folder: Path, parts: Iterable[Atlas]) -> None:
         np.save(folder / f"{name}.npy", np.asarray(array))
 
 
-def _draw_subject(job: tuple[int, Subject]) -> Atlas:
-    seed, subject = job
-    rng, face = random.Random(seed), subject.face
+def _draw_script_face(job: tuple[int, ScriptFace]) -> Atlas:
+    seed, script_face = job
+    rng, face = random.Random(seed), script_face.face
     bitmaps, stream, pens, baseline = (
-        _set_pieces(face, rng) if isinstance(face, PicturedFace) else _set_glyphs(face.open(), subject, rng)
+        _set_pieces(face, rng)
+        if isinstance(face, PicturedFace)
+        else _set_glyphs(face.open(), script_face, rng)
     )
     columns = np.zeros((1 + sum(bitmap.coverage.shape[1] for bitmap in bitmaps), ROWS), np.uint8)
     cells, start = [], 1
@@ -155,8 +157,8 @@ def _random_runs(lines: list[list[Letter]], length: int, rng: random.Random) -> 
     return text
 
 
-def _set_glyphs(font: hb.Font, subject: Subject, rng: random.Random) -> _Setting:
-    text = text_for(subject, font, STREAM_LENGTH, rng) or " "
+def _set_glyphs(font: hb.Font, script_face: ScriptFace, rng: random.Random) -> _Setting:
+    text = text_for(script_face, font, STREAM_LENGTH, rng) or " "
     # The last part is shaped as word processors and terminals do, without kerning or ligatures.
     split = len(text) * 4 // 5
     kerned = shape(font, text[:split])
@@ -166,12 +168,12 @@ def _set_glyphs(font: hb.Font, subject: Subject, rng: random.Random) -> _Setting
     distinct, stream, counts = np.unique(keys, return_inverse=True, return_counts=True)
     placed = [divmod(key, 2**16) for key in distinct.tolist()]
 
-    if subject.script == LATIN:
+    if script_face.script == LATIN:
         letters = {font.get_nominal_glyph(ord(letter)) for letter in set(text) & set(string.ascii_letters)}
         counts = np.array([glyph in letters for _, glyph in placed])
     scale, baseline = _fit(font, placed, counts)
     bitmaps = [draw_glyph(font, glyph, scale, rise) if glyph else BLANK for rise, glyph in placed]
-    if subject.script == LATIN:
+    if script_face.script == LATIN:
         _add_accents(font, scale, distinct.tolist(), bitmaps, stream, rng)
     return _Setting(bitmaps, stream, np.concatenate([kerned.x, plain.x + kerned.width]) * scale, baseline)
 

@@ -21,7 +21,7 @@ from fontid.packs.shelf import Shelf
 from fontid.system.terminal import track
 from fontid.training.data.source import NO_LABEL
 from fontid.training.drawn.corpus import Corpus
-from fontid.training.drawn.folder import PicturedFace, Subject
+from fontid.training.drawn.folder import PicturedFace, ScriptFace
 from fontid.training.drawn.maker import WindowMaker
 from fontid.training.drawn.text import latin_text
 from fontid.training.learning.confidence import clues_of, fit_known
@@ -50,14 +50,14 @@ def calibrate(network: Network, entries: list[Entry], corpus: Corpus, maker: Win
     ]
     catalogue = Catalogue([Pack.of(entries, "")], network.spec.architecture.scale)
 
-    subjects = torch.multinomial(torch.tensor(corpus.shares), count, replacement=True)
-    known = list(_texts(network, maker, subjects))
-    labels = np.repeat(np.array(corpus.labels)[subjects.numpy()], len(_LENGTHS))
+    script_faces = torch.multinomial(torch.tensor(corpus.shares), count, replacement=True)
+    known = list(_texts(network, maker, script_faces))
+    labels = np.repeat(np.array(corpus.labels)[script_faces.numpy()], len(_LENGTHS))
     calibration = _fit_trust(known, labels, catalogue)
     if not (outside := corpus.outside or _borrowed(corpus)):
         return calibration
 
-    families = [subject.face.family for subject in outside]
+    families = [script_face.face.family for script_face in outside]
     shares = [1 / families.count(family) for family in families]
     strangers = torch.multinomial(torch.tensor(shares), count // 2, replacement=True)
     unknown = list(_texts(network, WindowMaker(outside, [NO_LABEL] * len(outside), shares), strangers))
@@ -67,9 +67,9 @@ def calibrate(network: Network, entries: list[Entry], corpus: Corpus, maker: Win
     return replace(calibration, known=fit_known(clues, truth, weights))
 
 
-def _texts(network: Network, maker: WindowMaker, subjects: torch.Tensor) -> Iterator[Evidence]:
+def _texts(network: Network, maker: WindowMaker, script_faces: torch.Tensor) -> Iterator[Evidence]:
     """Half of them are nearly clean, as most real text is."""
-    batches = subjects.split(_TEXTS_AT_ONCE)
+    batches = script_faces.split(_TEXTS_AT_ONCE)
     for number, batch in enumerate(track(batches, "Calibrating", len(batches))):
         readings = network.read(maker.texts(batch, _LENGTHS[-1], gently=number % 2 == 0).numpy())
         for start, length in itertools.product(range(0, len(readings.scores), _LENGTHS[-1]), _LENGTHS):
@@ -91,7 +91,7 @@ def _fit_trust(texts: list[Evidence], labels: Integers, catalogue: Catalogue) ->
     return min(itertools.starmap(Calibration, grid), key=surprise)
 
 
-def _borrowed(corpus: Corpus) -> list[Subject]:
+def _borrowed(corpus: Corpus) -> list[ScriptFace]:
     """Without a folder of outsiders, the default model's alphabets stand for the fonts of the world."""
     folder, rng = store.model_folder(store.BUILT_IN), random.Random(0)
     world = Catalogue(Shelf.open(folder, Manifest.read(folder)).classes, 1)
@@ -102,7 +102,7 @@ def _borrowed(corpus: Corpus) -> list[Subject]:
         if (entry := world.candidates[number]).script == LATIN and not entry.commercial
         if own.isdisjoint(map(plain_name, (entry.family, *entry.twins)))
     )
-    subjects = []
+    script_faces = []
     for number, entry in itertools.islice(strangers, _BORROWED_FAMILIES):
         style = rng.choice(world.lettered_styles(number))
         alphabet = world.alphabet(number, style)
@@ -110,5 +110,5 @@ def _borrowed(corpus: Corpus) -> list[Subject]:
         lines = tuple(
             cv2.imencode(".png", 255 - np.pad(ink, 4))[1].tobytes() for ink in inks if ink is not None
         )
-        subjects.append(Subject(PicturedFace(entry.family, *style, lines), LATIN))
-    return subjects
+        script_faces.append(ScriptFace(PicturedFace(entry.family, *style, lines), LATIN))
+    return script_faces

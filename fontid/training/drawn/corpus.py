@@ -17,7 +17,7 @@ from fontid.training.drawn.folder import (
     OUTSIDE,
     SAMPLES,
     PicturedFace,
-    Subject,
+    ScriptFace,
     read_contents,
 )
 from fontid.typefaces.faces import Face, axis_ranges
@@ -31,30 +31,32 @@ _WEIGHT_SHARES = {100: 0.4, 200: 0.5, 300: 0.9, 400: 3.0, 500: 1.0, 600: 1.0, 70
 class Corpus:
     # One for each class.
     families: tuple[Family, ...]
-    subjects: list[Subject]
-    # For each subject: its class, and its share of the windows.
+    script_faces: list[ScriptFace]
+    # For each face: its class, and its share of the windows.
     labels: list[int]
     shares: list[float]
     # For each class, the faces that stand for it: without its twins'.
     lead_faces: list[list[Face | PicturedFace]]
-    icons: list[Subject]
-    other_scripts: list[Subject]
+    icons: list[ScriptFace]
+    other_scripts: list[ScriptFace]
     # Fonts that are never trained on, and show the calibration what an unknown font is like.
-    outside: list[Subject]
+    outside: list[ScriptFace]
 
 
 def read_corpus(folder: Path) -> Corpus:
     found, tables = read_contents(folder)
     font_tables = [path for kind in SCRIPTS for path in tables[kind]]
-    in_files = {name_key(subject.face.family) for kind in SCRIPTS for subject in found[kind]}
-    in_pictures = {name_key(subject.face.family) for subject in found[SAMPLES]}
+    in_files = {name_key(script_face.face.family) for kind in SCRIPTS for script_face in found[kind]}
+    in_pictures = {name_key(script_face.face.family) for script_face in found[SAMPLES]}
     details = _rows(font_tables, "families.csv", ("family",), in_files | in_pictures)
     details |= _rows(tables[SAMPLES], "families.csv", ("family",), in_pictures)
     clones = _rows(font_tables, "clones.csv", ("family", "original"), in_files | in_pictures)
 
     # A family's files show more of it than its pictures do.
-    has_files = {name_key(subject.face.family) for subject in found[LATIN]}
-    found[SAMPLES] = [subject for subject in found[SAMPLES] if name_key(subject.face.family) not in has_files]
+    has_files = {name_key(script_face.face.family) for script_face in found[LATIN]}
+    found[SAMPLES] = [
+        script_face for script_face in found[SAMPLES] if name_key(script_face.face.family) not in has_files
+    ]
     groups = [
         (name, members)
         for kind in (LATIN, SAMPLES, *(script for script in SCRIPTS if script != LATIN))
@@ -62,31 +64,35 @@ def read_corpus(folder: Path) -> Corpus:
     ]
     if len(groups) < 2:
         raise InputError(f"{folder} has {len(groups)} usable font families: training needs at least 2")
-    east_asian = {subject.face.family for script in EAST_ASIAN for subject in found[script]}
+    east_asian = {script_face.face.family for script in EAST_ASIAN for script_face in found[script]}
     standings = [_standing(name, members, details, name in east_asian) for name, members in groups]
 
     # An original may go by any spelling, or by a twin's name.
-    spelling = {name_key(subject.face.family): name for name, members in groups for subject in members}
+    spelling = {
+        name_key(script_face.face.family): name for name, members in groups for script_face in members
+    }
     spelling |= {name_key(name): name for name, _ in groups}
 
     classes: list[Family] = []
-    subjects: list[Subject] = []
+    script_faces: list[ScriptFace] = []
     labels, shares, lead_faces = [], [], []
     for (name, members), share, prior in zip(
         groups, popularity.drawn_shares(standings), popularity.priors(standings)
     ):
         lead = _lead(name, members)
         parts = _parts(members, lead)
-        lead_faces.append([subject.face for subject in members if subject.face.family == lead])
-        subjects += parts
+        lead_faces.append([script_face.face for script_face in members if script_face.face.family == lead])
+        script_faces += parts
         labels += [len(classes)] * len(parts)
         shares += [float(share) * part / sum(parts.values()) for part in parts.values()]
         original = clones.get(name_key(name), {}).get("original")
         original = original and spelling.setdefault(name_key(original), original)
         classes.append(_family(name, members, details.get(name_key(lead), {}), original, prior))
-    outside = [subject for subject in found[OUTSIDE] if name_key(subject.face.family) not in in_files]
+    outside = [
+        script_face for script_face in found[OUTSIDE] if name_key(script_face.face.family) not in in_files
+    ]
     return Corpus(
-        tuple(classes), subjects, labels, shares, lead_faces, found[ICONS], found[OTHER_SCRIPTS], outside
+        tuple(classes), script_faces, labels, shares, lead_faces, found[ICONS], found[OTHER_SCRIPTS], outside
     )
 
 
@@ -103,49 +109,49 @@ def _rows(
     return rows
 
 
-def _twin_groups(subjects: list[Subject], tables: list[Path]) -> dict[str, list[Subject]]:
-    spelling = {name_key(subject.face.family): subject.face.family for subject in subjects}
+def _twin_groups(script_faces: list[ScriptFace], tables: list[Path]) -> dict[str, list[ScriptFace]]:
+    spelling = {name_key(script_face.face.family): script_face.face.family for script_face in script_faces}
     twins = _rows(tables, "twins.csv", ("family", "group"), set(spelling))
-    groups: dict[str, list[Subject]] = defaultdict(list)
-    for subject in subjects:
-        name = subject.face.family
+    groups: dict[str, list[ScriptFace]] = defaultdict(list)
+    for script_face in script_faces:
+        name = script_face.face.family
         # A group may itself be another's twin.
         for _ in range(len(twins)):
             group = twins.get(name_key(name), {"group": name})["group"]
             if name_key(group) == name_key(name):
                 break
             name = group
-        groups[spelling.setdefault(name_key(name), name)].append(subject)
+        groups[spelling.setdefault(name_key(name), name)].append(script_face)
     return dict(sorted(groups.items()))
 
 
-def _lead(name: str, members: list[Subject]) -> str:
-    families = {subject.face.family for subject in members}
+def _lead(name: str, members: list[ScriptFace]) -> str:
+    families = {script_face.face.family for script_face in members}
     return name if name in families else min(families)
 
 
 def _standing(
-    name: str, members: list[Subject], details: dict[str, dict[str, str]], east_asian: bool
+    name: str, members: list[ScriptFace], details: dict[str, dict[str, str]], east_asian: bool
 ) -> popularity.Standing:
-    families = {subject.face.family for subject in members}
+    families = {script_face.face.family for script_face in members}
     rank = min(popularity.rank_of(family, details.get(name_key(family), {})) for family in families)
     if east_asian and members[0].script == LATIN:
         rank *= popularity.EAST_ASIAN_LATIN
     lines = sum(len(face.lines) for face, _, _ in members if isinstance(face, PicturedFace))
     documents = whole_number(details.get(name_key(name), {}), "documents", 1) if lines else 0
-    styles = len({subject.face.style for subject in members})
+    styles = len({script_face.face.style for script_face in members})
     return popularity.Standing(members[0].script, styles, rank, documents, lines, name)
 
 
 def _family(
-    name: str, members: list[Subject], row: dict[str, str], original: str | None, prior: float
+    name: str, members: list[ScriptFace], row: dict[str, str], original: str | None, prior: float
 ) -> Family:
     script, licence = members[0].script, row.get("licence") or row.get("license") or None
     return Family(
         family=name,
-        styles=tuple(sorted({subject.face.style for subject in members})),
+        styles=tuple(sorted({script_face.face.style for script_face in members})),
         script=script,
-        twins=tuple(sorted({subject.face.family for subject in members} - {name})),
+        twins=tuple(sorted({script_face.face.family for script_face in members} - {name})),
         clone_of=original,
         well_known=True,
         category=category_of(name) or row.get("category") or None,
@@ -157,14 +163,14 @@ def _family(
     )
 
 
-def _parts(members: list[Subject], lead: str) -> dict[Subject, float]:
+def _parts(members: list[ScriptFace], lead: str) -> dict[ScriptFace, float]:
     """Weigh a class's faces, adding other optical sizes and widths where a variable font has them."""
-    twins = len({subject.face.family for subject in members}) - 1
-    parts: dict[Subject, float] = {}
-    for subject in members:
-        face = subject.face
+    twins = len({script_face.face.family for script_face in members}) - 1
+    parts: dict[ScriptFace, float] = {}
+    for script_face in members:
+        face = script_face.face
         part = _WEIGHT_SHARES[face.weight] * (0.4 if face.italic else 1.0)
-        parts[subject] = part = part * (1.0 if face.family == lead else 0.5 / twins)
+        parts[script_face] = part = part * (1.0 if face.family == lead else 0.5 / twins)
         if not isinstance(face, Face) or not face.variations:
             continue
         axes = axis_ranges(face.open())
@@ -172,8 +178,8 @@ def _parts(members: list[Subject], lead: str) -> dict[Subject, float]:
             # Browsers set the optical size from the font size, so headlines get the large ones.
             for size in (28, 60, 144):
                 varied = face.varied(opsz=min(max(size, axes["opsz"][0]), axes["opsz"][1]))
-                parts.setdefault(subject._replace(face=varied), part / 2)
+                parts.setdefault(script_face._replace(face=varied), part / 2)
         if "wdth" in axes and face.weight in (300, 400, 700, 900):
             for width in axes["wdth"]:
-                parts.setdefault(subject._replace(face=face.varied(wdth=width)), part / 8)
+                parts.setdefault(script_face._replace(face=face.varied(wdth=width)), part / 8)
     return parts

@@ -39,7 +39,7 @@ class PicturedFace:
         return self.weight, self.italic
 
 
-class Subject(NamedTuple):
+class ScriptFace(NamedTuple):
     """One face in one script: what a window is drawn from."""
 
     face: Face | PicturedFace
@@ -48,14 +48,14 @@ class Subject(NamedTuple):
     word_list: Path | None = None
 
 
-class Contents(NamedTuple):
+class FolderContents(NamedTuple):
     # By script or by the name of their folder.
-    subjects: dict[str, list[Subject]]
+    script_faces: dict[str, list[ScriptFace]]
     tables: dict[str, list[Path]]
 
 
-def read_contents(folder: Path) -> Contents:
-    subjects: dict[str, list[Subject]] = defaultdict(list)
+def read_contents(folder: Path) -> FolderContents:
+    script_faces: dict[str, list[ScriptFace]] = defaultdict(list)
     tables: dict[str, list[Path]] = defaultdict(list)
     pictures: dict[Path, list[Path]] = defaultdict(list)
     for path in walk(folder):
@@ -64,12 +64,14 @@ def read_contents(folder: Path) -> Contents:
         if suffix == ".csv":
             tables[kind].append(path)
         elif suffix in FONT_SUFFIXES:
-            subjects[LATIN if kind == SAMPLES else kind] += _subjects_in(path, kind, home / "words.txt")
+            script_faces[LATIN if kind == SAMPLES else kind] += _script_faces_in(
+                path, kind, home / "words.txt"
+            )
         elif kind == SAMPLES and suffix in IMAGE_SUFFIXES:
             pictures[home].append(path)
     for home, files in pictures.items():
-        subjects[SAMPLES] += [Subject(face, LATIN) for face in _pictured_faces(home, files)]
-    return Contents(subjects, tables)
+        script_faces[SAMPLES] += [ScriptFace(face, LATIN) for face in _pictured_faces(home, files)]
+    return FolderContents(script_faces, tables)
 
 
 def _kind_of(path: Path, folder: Path) -> tuple[str, Path]:
@@ -80,7 +82,7 @@ def _kind_of(path: Path, folder: Path) -> tuple[str, Path]:
     return LATIN, folder
 
 
-def _subjects_in(path: Path, kind: str, word_list: Path) -> list[Subject]:
+def _script_faces_in(path: Path, kind: str, word_list: Path) -> list[ScriptFace]:
     script = LATIN if kind in (OUTSIDE, SAMPLES) else kind
     listed = script != LATIN and word_list.exists()
     try:
@@ -90,7 +92,7 @@ def _subjects_in(path: Path, kind: str, word_list: Path) -> list[Subject]:
     except InputError as error:
         notice(f"Skipped {path}: {error}")
         return []
-    return [Subject(face, script, word_list if listed else None) for face in faces]
+    return [ScriptFace(face, script, word_list if listed else None) for face in faces]
 
 
 def _has_script(face: Face, script: str) -> bool:

@@ -39,7 +39,7 @@ class DrawnSource(Source):
     def __init__(self, folder: Path) -> None:
         self._corpus = corpus = read_corpus(folder)
         self._maker = WindowMaker(
-            corpus.subjects + corpus.icons + corpus.other_scripts, corpus.labels, corpus.shares
+            corpus.script_faces + corpus.icons + corpus.other_scripts, corpus.labels, corpus.shares
         )
         self._validation: list[Batch] = []
         self.classes = tuple(map(_class_of, corpus.families))
@@ -71,7 +71,7 @@ class DrawnSource(Source):
         corpus = self._corpus
         return {
             "kind": "fonts",
-            "faces": len(corpus.subjects),
+            "faces": len(corpus.script_faces),
             "icons": len(corpus.icons),
             "other_scripts": len(corpus.other_scripts),
         }

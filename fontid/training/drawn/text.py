@@ -10,7 +10,7 @@ from pathlib import Path
 import uharfbuzz as hb
 
 from fontid.training.data.textfiles import read_text
-from fontid.training.drawn.folder import ICONS, OTHER_SCRIPTS, Subject
+from fontid.training.drawn.folder import ICONS, OTHER_SCRIPTS, ScriptFace
 from fontid.typefaces.faces import drawable
 from fontid.typefaces.scripts import LATIN, SCRIPTS, script_of_letter
 
@@ -44,19 +44,20 @@ _CODE = (
 )
 
 
-def text_for(subject: Subject, font: hb.Font, length: int, rng: random.Random) -> str:
+def text_for(script_face: ScriptFace, font: hb.Font, length: int, rng: random.Random) -> str:
     """Return about `length` characters that the font can draw, or none if it has none of its script."""
-    if subject.script == LATIN:
+    if script_face.script == LATIN:
         return _within(latin_text(rng, length), set(drawable(font, _CHARACTERS)))
-    if subject.script in (ICONS, OTHER_SCRIPTS):
-        return _own_characters(font, subject.script == ICONS, length, rng)
-    words = _word_list(subject.word_list, subject.script)
+    if script_face.script in (ICONS, OTHER_SCRIPTS):
+        return _own_characters(font, script_face.script == ICONS, length, rng)
+    words = _word_list(script_face.word_list, script_face.script)
     letters = set("".join(words))
     available = {
         c for c in letters | set("".join(letters).upper() + _CHARACTERS) if font.get_nominal_glyph(ord(c))
     }
     return _within(
-        _phrases([word for word in words if set(word) <= available], subject.script, length, rng), available
+        _phrases([word for word in words if set(word) <= available], script_face.script, length, rng),
+        available,
     )
 
 

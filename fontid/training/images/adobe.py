@@ -20,7 +20,7 @@ _REAL_FOLDER = "VFR_real_test"
 _TEST_SHARE, _VALIDATION_SHARE = 0.02, 0.002
 
 
-class Pack:
+class BcfFile:
     """A .bcf file. Only the images' offsets are held in memory."""
 
     def __init__(self, path: Path) -> None:
@@ -70,7 +70,7 @@ def read_adobe(font_list: Path, seed: int) -> ImageSet:
     packs = {path.name: path for path in root.rglob("*.bcf")}
     if "train.bcf" not in packs:
         raise InputError(f"{root} has no train.bcf")
-    pack = Pack(packs["train.bcf"])
+    pack = BcfFile(packs["train.bcf"])
     labels = pack.labels(len(names))
     if len(pack) < 3:
         raise InputError(f"{pack.path} has {len(pack)} images: too few to train on")
@@ -89,7 +89,7 @@ def read_adobe(font_list: Path, seed: int) -> ImageSet:
 
 def _real_images(root: Path, pack_path: Path | None, names: list[str]) -> Part | None:
     if pack_path:
-        pack = Pack(pack_path)
+        pack = BcfFile(pack_path)
         return Part(pack, np.arange(len(pack)), pack.labels(len(names)))
     label_of = {name: label for label, name in enumerate(names)}
     files = [

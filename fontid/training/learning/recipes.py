@@ -14,7 +14,7 @@ from fontid.training.learning.hardware import Hardware
 from fontid.training.learning.muon import Muon
 from fontid.training.learning.pace import measured_pace
 from fontid.training.network.henet import HEBlock, HENet
-from fontid.training.network.stored import Ancestor
+from fontid.training.network.stored import StoredNetwork
 from fontid.training.settings import BACKBONES, Settings
 
 _WARM_UP = 0.02
@@ -104,7 +104,7 @@ class Recipe:
 
 
 def choose_recipe(
-    settings: Settings, source: Source, hardware: Hardware, parent: Ancestor | None = None
+    settings: Settings, source: Source, hardware: Hardware, parent: StoredNetwork | None = None
 ) -> Recipe:
     """`parent` is the network of the model that the run starts from."""
     stored = parent.spec.architecture if parent else None
@@ -151,7 +151,7 @@ def choose_recipe(
     )
 
 
-def _further_rate(parent: Ancestor, source: Source, epochs: float) -> float:
+def _further_rate(parent: StoredNetwork, source: Source, epochs: float) -> float:
     """A run far shorter than its parent's cannot repair what large steps break. New fonts need them."""
     new_share = 1 - sum(parent.knows(source)) / len(source.classes)
     length = epochs * source.epoch_size / max(parent.samples, 1)

@@ -10,14 +10,14 @@ from fontid.packs.shelf import Shelf
 from fontid.training.learning.loop import Trainer
 from fontid.training.network.export import write_network
 from fontid.training.network.quantise import TRIAL_WINDOWS, quantised
-from fontid.training.network.stored import Ancestor
+from fontid.training.network.stored import StoredNetwork
 
 # A network ranks unseen fonts, and judges any line, only after learning many fonts well.
 _GENERAL_CLASSES, _GENERAL_TOP1 = 300, 15
 
 
 def write_model(
-    folder: Path, trainer: Trainer, parent: Ancestor | None, teacher: Ancestor | None
+    folder: Path, trainer: Trainer, parent: StoredNetwork | None, teacher: StoredNetwork | None
 ) -> Manifest:
     source, recipe = trainer.source, trainer.state.recipe
     general = (
@@ -52,7 +52,7 @@ def write_model(
     return manifest
 
 
-def _record(trainer: Trainer, parent: Ancestor | None) -> dict[str, Any]:
+def _record(trainer: Trainer, parent: StoredNetwork | None) -> dict[str, Any]:
     recipe = trainer.state.recipe
     if parent and recipe.epochs == 0:
         return parent.spec.training

@@ -11,7 +11,7 @@ from fontid.training.network.export import load_weights
 from fontid.training.network.henet import HENet
 
 
-class Ancestor(NamedTuple):
+class StoredNetwork(NamedTuple):
     folder: Path
     manifest: Manifest
     role: str
@@ -36,7 +36,7 @@ class Ancestor(NamedTuple):
         return network
 
 
-def find_parent(model: str, backbone: str | None, recipe: str | None, taught: bool) -> Ancestor:
+def find_parent(model: str, backbone: str | None, recipe: str | None, taught: bool) -> StoredNetwork:
     """Of a model's two networks, take the one with that backbone, or else the one that a teacher teaches."""
     folder = store.locate(model)
     manifest = Manifest.read(folder)
@@ -44,15 +44,15 @@ def find_parent(model: str, backbone: str | None, recipe: str | None, taught: bo
     if backbone and backbone not in roles:
         raise UsageError(f"--from {model} needs --backbone {' or '.join(roles)}")
     pupil = "judging" if taught and "judging" in manifest.networks else "naming"
-    parent = Ancestor(folder, manifest, roles[backbone] if backbone else pupil)
+    parent = StoredNetwork(folder, manifest, roles[backbone] if backbone else pupil)
     if recipe not in (None, own := "fast" if parent.spec.architecture.embedding else "paper"):
         raise UsageError(f"--from {model} needs --recipe {own}")
     return parent
 
 
-def find_teacher(model: str, source: Source) -> Ancestor:
+def find_teacher(model: str, source: Source) -> StoredNetwork:
     folder = store.locate(model)
-    teacher = Ancestor(folder, Manifest.read(folder), "naming")
+    teacher = StoredNetwork(folder, Manifest.read(folder), "naming")
     theirs, ours = teacher.manifest.input, source.spec
     if (theirs.height, theirs.width) != (ours.height, ours.width):
         raise UsageError(f"--teacher {model} reads {theirs.height} × {theirs.width} images, unlike this run")
