@@ -1,8 +1,9 @@
 """Time fontid beside the baseline in one run, and print the table in docs/speed.md. Needs Linux or macOS.
 
-    python benchmarks/speed.py POSTER SCANS DOCUMENTS [--explor FOLDER] [--repeats 5]
+    python benchmarks/speed.py POSTER FOLDER... [--release FONTID] [--explor FOLDER] [--repeats 3]
 
-With --explor, training is timed too, which takes 15 minutes or more.
+FONTID is an earlier release's command. The first FOLDER has a PNG scan. With --explor, training is timed too,
+which takes 15 minutes or more.
 """
 
 import argparse
@@ -46,16 +47,26 @@ def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def against_baseline(work, path, repeats, *variants):
-    """Each variant is further options for fontid."""
-    their_seconds, their_memory, _ = timed([*BASELINE, path], repeats)
-    for options in ([], *variants):
-        seconds, memory, cores = timed([*FONTID, "identify", path, *options], repeats)
-        ours, theirs = (
-            f"{seconds:.2f} s, {memory:.0f} MB, {cores:.1f} cores busy",
-            f"{their_seconds:.1f} s, {their_memory:.0f} MB",
+def compare(work, path, repeats, release):
+    """The commands take turns, so that a change in the machine's load meets them all."""
+    ours = [*FONTID, "identify", path]
+    commands = {"fontid": ours, "measured": [*ours, "--measure"], "release": [release, "identify", path]}
+    if not release:
+        del commands["release"]
+    runs = [{name: timed(command) for name, command in commands.items()} for _ in range(repeats)]
+    seconds = {name: statistics.median(run[name][0] for run in runs) for name in commands}
+    seconds["baseline"] = timed([*BASELINE, path], 1 if path.is_dir() else 3)[0]
+    for name in ("fontid", "measured"):
+        beside = (
+            f"{seconds[other] / seconds[name]:.2f}× ({seconds[other]:.2f} s)" if other in seconds else ""
+            for other in ("release", "baseline")
         )
-        row(" ".join([work, *options]), ours, theirs, f"{their_seconds / seconds:.1f}× faster")
+        memory = max(run[name][1] for run in runs)
+        row(
+            work + " with `--measure`" * (name == "measured"),
+            f"{seconds[name]:.2f} s, {memory:.0f} MB",
+            *beside,
+        )
 
 
 def resized(source, megapixels, path, mode="RGB"):
@@ -130,19 +141,19 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("poster", type=Path)
-    parser.add_argument("scans", type=Path)
-    parser.add_argument("documents", type=Path)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--release")
     parser.add_argument("--explor", type=Path)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    row("Work", "fontid", "Compared with", "Ratio")
+    row("Work", "fontid", "Beside the release", "Beside the baseline")
     row(*["---"] * 4)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        against_baseline("One poster, whole process", args.poster, args.repeats)
-        against_baseline("The folder of scans", args.scans, 1, ["--format", "jsonl"])
-        against_baseline("The folder of documents", args.documents, 1, ["--format", "jsonl"], ["--words"])
-        large_inputs(args.poster, args.scans, scratch, args.repeats)
+        compare("One poster", args.poster, 5 * args.repeats, args.release)
+        for pictures in args.folders:
+            compare(pictures.name, pictures, args.repeats, args.release)
+        large_inputs(args.poster, args.folders[0], scratch, args.repeats)
         word = subprocess.check_output([sys.executable, "-c", WARM_WORD, HERE.parent / "examples/word.png"])
         row("A cropped word, warm `Identifier`", f"{1000 * float(word):.0f} ms", "", "")
         for arguments in (["--help"], ["models", "list"]):
