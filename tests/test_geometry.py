@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fontid.imaging.geometry import Line
 from fontid.locating.components import components
-from fontid.locating.matte import Cutout
+from fontid.locating.matte import Excerpt
 from fontid.locating.straighten import cut
 from fontid.locating.tracing import trace_lines
 
@@ -64,9 +64,9 @@ def test_a_mapped_line_s_box_is_the_mapped_box(line, scale, shift):
 @seeded
 @given(lines(), st.floats(0.1, 1), st.integers(0, 500))
 def test_a_line_leaves_a_cutout_as_it_entered(line, scale, left):
-    cutout = Cutout(np.zeros((1, 1), np.uint8), scale, (left, 7))
-    assert np.allclose(cutout.enter(line).corners(), (line.corners() - (left, 7)) * scale)
-    assert np.allclose(cutout.leave(cutout.enter(line)).corners(), line.corners())
+    excerpt = Excerpt(np.zeros((1, 1), np.uint8), scale, (left, 7))
+    assert np.allclose(excerpt.enter(line).corners(), (line.corners() - (left, 7)) * scale)
+    assert np.allclose(excerpt.leave(excerpt.enter(line)).corners(), line.corners())
 
 
 @seeded

@@ -7,8 +7,9 @@ import onnx
 import pytest
 import torch
 
-from fontid.model.manifest import FontClass, InputSpec, Manifest
+from fontid.model.manifest import InputSpec, Manifest
 from fontid.model.network import Network
+from fontid.training.data.source import FontClass
 from fontid.training.network.export import load_weights, write_network
 from fontid.training.network.henet import HEBlock, HENet
 from fontid.training.settings import BACKBONES

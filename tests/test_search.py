@@ -73,8 +73,8 @@ def test_nastaliq_that_only_seems_tilted_is_read_level(identifier, locator):
 def ink_of(image, left, top, right, bottom):
     """Where the lifted line is dark, in the picture's own pixels."""
     box = upright_line(left - 20, top - 20, right - left + 40, bottom - top + 40)
-    cutout = lift_ink(np.asarray(image), box, False)
-    return np.argwhere(cutout.pixels < 100)[:, ::-1] / cutout.scale + cutout.origin
+    excerpt = lift_ink(np.asarray(image), box, False)
+    return np.argwhere(excerpt.pixels < 100)[:, ::-1] / excerpt.scale + excerpt.origin
 
 
 def test_lifting_leaves_a_frame_behind():

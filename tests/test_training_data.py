@@ -24,7 +24,7 @@ from fontid.training.data.source import Feed
 from fontid.training.data.textfiles import read_table
 from fontid.training.drawn.atlas import load_atlas
 from fontid.training.drawn.folder import ScriptFace
-from fontid.training.images.adobe import Pack
+from fontid.training.images.adobe import BcfFile
 from fontid.training.images.folder import read_folder
 from fontid.training.images.names import parse_class
 from fontid.training.learning import recipes
@@ -81,11 +81,11 @@ def test_a_pack_returns_its_images_and_notices_any_cut(tmp_path_factory, shades,
     write_pack(
         path := tmp_path_factory.mktemp("pack") / "a.bcf", [file.getvalue() for file in encoded], shades
     )
-    pack = Pack(path)
+    pack = BcfFile(path)
     assert [pack[index][0, 0] for index in range(len(pack))] == pack.labels(256).tolist() == shades
     path.write_bytes(path.read_bytes()[: data.draw(st.integers(0, path.stat().st_size - 1))])
     with pytest.raises(InputError, match="cut off"):
-        Pack(path)
+        BcfFile(path)
 
 
 def test_the_split_is_the_paper_s_and_follows_the_seed(glyph_folder):

@@ -8,6 +8,8 @@ from numpy.polynomial import polynomial
 
 from fontid.imaging.arrays import Floats, Quad
 
+# A region is this many times as high as its letters.
+REGION_ROOM = 1.25
 # An arc is outlined in pieces that each turn by no more than this, in radians.
 _PIECE_TURN = 0.5
 # The length of a few words, in line heights.

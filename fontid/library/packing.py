@@ -49,7 +49,7 @@ def repack_stored(network: Network, shelf: Shelf) -> tuple[Pack, tuple[str, ...]
         with editing() as faces:
             return repack(faces, network, shelf)
     except OSError:
-        return _pack(added_faces(), network, shelf)
+        return _pack(added_faces(), network, shelf, Catalogue(shelf.packs, network.spec.architecture.scale))
 
 
 def repack(faces: dict[str, AddedFace], network: Network, shelf: Shelf) -> tuple[Pack, tuple[str, ...]]:
@@ -58,7 +58,7 @@ def repack(faces: dict[str, AddedFace], network: Network, shelf: Shelf) -> tuple
     migrated = [_migrated(face, network, catalogue) for face in faces.values()]
     faces.clear()
     faces |= {face.key: face for face in migrated}
-    return _pack(list(faces.values()), network, shelf)
+    return _pack(list(faces.values()), network, shelf, catalogue)
 
 
 def stored_lesson(face: AddedFace, strips: list[Pixels], network: Network, catalogue: Catalogue) -> AddedFace:
@@ -82,13 +82,14 @@ def _migrated(face: AddedFace, network: Network, catalogue: Catalogue) -> AddedF
     return face if family == face.family else replace(face, family=family)
 
 
-def _pack(faces: list[AddedFace], network: Network, shelf: Shelf) -> tuple[Pack, tuple[str, ...]]:
+def _pack(
+    faces: list[AddedFace], network: Network, shelf: Shelf, catalogue: Catalogue
+) -> tuple[Pack, tuple[str, ...]]:
     problems: list[str] = []
     members: dict[tuple[str, str, str | None], list[AddedFace]] = defaultdict(list)
     for face in faces:
         for script in face.scripts:
             members[plain_name(face.family), script, face.clone_of].append(face)
-    catalogue = Catalogue(shelf.packs, network.spec.architecture.scale)
     stored = _stored_packs(faces, problems)
     drafts = [
         Draft(_family(own, script, log_prior), _exemplars(own, script, stored, network))

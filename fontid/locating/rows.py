@@ -1,4 +1,4 @@
-"""Lines of level print, linked from contours. On a scan or a screen they spare the detector, and fit closely."""
+"""Lines of level print, linked from contours. They spare the detector, and fit closely."""
 
 import math
 from typing import NamedTuple
@@ -115,7 +115,7 @@ def _skew(boxes: Integers) -> float:
 
 
 def _linked(boxes: Floats) -> Integers:
-    """Sweep from left to right, joining each contour to the last one at its height. Return each contour's row."""
+    """Sweep from left to right, joining each contour to the last one at its height. Return their rows."""
     order = np.argsort(boxes[:, 0], kind="stable")
     spans = (boxes[order] - boxes[:, 1].min() * np.array([0, 1, 0, 1])).round().astype(int).tolist()
     last: list[tuple[int, int, int] | None] = [None] * (max(span[3] for span in spans) + 1)

@@ -54,8 +54,8 @@ DIRECTED = 2.6
 ONE_LINE_ASPECTS = (1.8, 40)
 # It is, if a very small look finds a line that fills these shares of the ink's width and height.
 ONE_LINE_FILL = (0.7, 0.6)
-# Unexplained contours earn a closer look where they are together this many of their heights wide, unless there
-# are this many that are all as wide as each other.
+# Unexplained contours earn a closer look where they are together this many of their heights wide, unless
+# there are this many that are all as wide as each other.
 PATCH_WIDTH, TEXTURE_CONTOURS = 2.5, 500
 # Two findings are the same text if this share of the one lies inside the other.
 SAME_TEXT = 0.55

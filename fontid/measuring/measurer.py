@@ -11,7 +11,7 @@ import numpy as np
 
 from fontid.decoding.raster import DeclaredRun
 from fontid.imaging.arrays import Floats, Pixels, Quad
-from fontid.imaging.geometry import Line
+from fontid.imaging.geometry import REGION_ROOM, Line
 from fontid.measuring.colour import ink_colour
 from fontid.measuring.cutout import glance
 from fontid.measuring.fitting import fit_words, settled
@@ -30,8 +30,6 @@ _SAME_SIZE = 0.044
 _SCATTERED = 0.7
 # A guess from heights alone that is further than this from the sample's true size has misread its kind.
 _BIAS = 0.08
-# A sample's box is this many times as high as its line, like a region.
-_ROOM = 1.25
 # In ems, where the font does not tell.
 _USUAL_STROKE = 0.09
 
@@ -85,7 +83,7 @@ class Measurer:
             for span in itertools.pairwise(bounds):
                 part = own.place.stretch(*span)
                 regions.append(ruler.measure(along_letters(pixels, part) if is_askew else part, known))
-        outline = replace(place, height=_ROOM * place.height).corners()
+        outline = replace(place, height=REGION_ROOM * place.height).corners()
         return Measured(regions, outline[::-1] if place.flipped else outline, sample, spacing)
 
     def from_pdf(self, page_runs: Sequence[DeclaredRun], text: NamedText) -> Measured:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from fontid.errors import ModelError, cause
 from fontid.model import format1
@@ -80,15 +80,6 @@ class Calibration:
     popularity: float = 1.0
     # A logistic model of whether a font is in the catalogue: a factor for each named clue.
     known: dict[str, float] = field(default_factory=dict)
-
-
-class FontClass(NamedTuple):
-    """What one column of a network's scores is trained to mean."""
-
-    name: str
-    family: str
-    # Empty where they are unknown.
-    styles: tuple[Style, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fontid.imaging.arrays import Quad, softmax
+from fontid.imaging.geometry import REGION_ROOM
 from fontid.model.network import Network, Readings
 from fontid.model.traits import Content
 from fontid.naming import pieces, thresholds
@@ -24,8 +25,6 @@ from fontid.naming.selection import plainest
 from fontid.results import Match, Status, style_name
 from fontid.textline import TextLine
 
-# A region has this much room around its letters.
-_OUTLINE = 1.25
 _MEDIUM, _BOLD = 500, 700
 
 
@@ -57,10 +56,13 @@ class _Group:
 
     @cached_property
     def _extent(self) -> tuple[int, float]:
-        sizes, heights = np.array(
-            [(piece.evidence.windows, piece.line.place.height) for piece in self.pieces]
-        ).T
-        return int(sizes.sum()), float(heights @ sizes / sizes.sum())
+        return _extent(self.pieces)
+
+
+def _extent(members: list[Piece]) -> tuple[int, float]:
+    """Their windows, and their letters' mean height."""
+    sizes, heights = np.array([(piece.evidence.windows, piece.line.place.height) for piece in members]).T
+    return int(sizes.sum()), float(heights @ sizes / sizes.sum())
 
 
 class Namer:
@@ -106,8 +108,7 @@ class Namer:
 
     def _evidence(self, readings: Readings, members: list[Piece]) -> Evidence:
         spec, evidence = self._large.input, Evidence.of(readings)
-        heights = [piece.line.place.height for piece in members]
-        height = np.average(heights, weights=[piece.evidence.windows for piece in members])
+        _, height = _extent(members)
         return replace(evidence, enlargement=evidence.windows * max(math.log(spec.height / height), 0))
 
     def _read_further(self, members: list[_Group], top: int) -> Ranking | None:
@@ -166,7 +167,7 @@ class Namer:
             matches = tuple(map(_as_bold, matches)) if stroked else matches
             sure = matches[0].confidence >= thresholds.PROBABLY_RIGHT
             status: Status = "other-script" if ranking.script is None else "ok" if sure else "look-alikes"
-            area, own = _OUTLINE * sum(piece.area for piece in style.pieces), tuple(style.pieces)
+            area, own = REGION_ROOM * sum(piece.area for piece in style.pieces), tuple(style.pieces)
             named.append(
                 NamedText(
                     _outlines(style.pieces), area, matches, status, ranking.script, None, own, style.evidence
@@ -227,5 +228,5 @@ def _outlines(members: list[Piece]) -> list[Quad]:
     return [
         outline
         for line, start, end in spans_of(members)
-        for outline in replace(line.place, height=_OUTLINE * line.place.height).outlines(start, end)
+        for outline in replace(line.place, height=REGION_ROOM * line.place.height).outlines(start, end)
     ]

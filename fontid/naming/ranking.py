@@ -16,7 +16,7 @@ from fontid.naming.evidence import Evidence
 from fontid.naming.similar import free_alternatives
 from fontid.options import Only
 from fontid.results import Match, MatchSource, style_name
-from fontid.typefaces.faces import style_distance
+from fontid.typefaces.faces import nearest_style
 from fontid.typefaces.relations import stands_in_for
 
 # A design seldom has more members than this, so this many times the wanted matches are enough to sort.
@@ -110,7 +110,7 @@ class Ranker:
             match_for(
                 catalogue,
                 number,
-                _nearest_style(catalogue.candidates[number].styles, wanted),
+                nearest_style(catalogue.candidates[number].styles, wanted),
                 probability,
                 named.source,
             )
@@ -154,10 +154,6 @@ class Ranker:
         return max(
             (own for own in catalogue.members(number) if allowed is True or allowed[own]), key=standing
         )
-
-
-def _nearest_style(styles: tuple[Style, ...], wanted: Style) -> Style | None:
-    return min(styles, key=lambda own: style_distance(own, wanted), default=None)
 
 
 def match_for(

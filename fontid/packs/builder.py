@@ -31,8 +31,6 @@ class Draft(NamedTuple):
     faces: Sequence[Exemplar | PackedFace]
     # Further styles, whose letters are kept only to be shown.
     shown: Sequence[Exemplar] = ()
-    # The network's own, for a trained class.
-    row: Floats | None = None
 
 
 def build(
@@ -69,7 +67,7 @@ def build(
     def entry(draft: Draft) -> Entry:
         faces = [learned(own, bool(dimensions)) for own in draft.faces]
         faces += [learned(own, False) for own in draft.shown]
-        return Entry(draft.family, draft.row, list(filter(None, faces)))
+        return Entry(draft.family, None, list(filter(None, faces)))
 
     # One family to a core scales better than all cores on one face.
     pool = ThreadPoolExecutor(core_count())

@@ -20,7 +20,7 @@ from fontid.specimens.local_fonts import LocalFonts
 from fontid.typefaces.accents import accented
 from fontid.typefaces.alphabet import Letter, bare
 from fontid.typefaces.drawing import Bitmap, draw_glyph, shape
-from fontid.typefaces.faces import style_distance
+from fontid.typefaces.faces import nearest_style
 from fontid.typefaces.names import plain_name
 from fontid.typefaces.scripts import LATIN, SCRIPTS, script_of_text
 from fontid.typefaces.typesetting import (
@@ -100,7 +100,7 @@ class SpecimenDrawer:
         return sorted({style for own in members for style in self._catalogue.candidates[own].styles})
 
     def nearest_style(self, family: str, style: Style) -> Style:
-        return min(self.styles(family), key=lambda own: style_distance(own, style), default=style)
+        return nearest_style(self.styles(family), style) or style
 
     def _in_words(
         self,

@@ -3,6 +3,7 @@
 import io
 import itertools
 import string
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -47,6 +48,10 @@ class Face:
 def style_distance(style: Style, wanted: Style) -> tuple[bool, int]:
     """A sort key for (weight, italic) pairs: the right slant counts for more than the nearest weight."""
     return style[1] != wanted[1], abs(style[0] - wanted[0])
+
+
+def nearest_style(styles: Iterable[Style], wanted: Style) -> Style | None:
+    return min(styles, key=lambda own: style_distance(own, wanted), default=None)
 
 
 def font_files(folder: Path) -> list[Path]:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import ImageColor
 
 from fontid.imaging.arrays import Pixels
-from fontid.imaging.geometry import upright_line
+from fontid.imaging.geometry import REGION_ROOM, upright_line
 from fontid.locating.ink import ink_contrast
 from fontid.measuring.css import declarations
 from fontid.measuring.fitting import Fit, fit_words
@@ -22,8 +22,6 @@ from fontid.specimens.drawer import STOCK_WORDS, SpecimenDrawer, tidy
 _EM = 160
 # Where both are shown, the match has this colour.
 _TINT = (255, 0, 140)
-# A region is this many times as high as its letters.
-_REGION = 1.25
 
 
 class SampleSetting(NamedTuple):
@@ -103,7 +101,7 @@ def _fit(drawer: SpecimenDrawer, known: SampleSetting, family: str, style: Style
     lettering = drawer.letters.to_measure(family, style, known.script)
     if not lettering or length < 2:
         return None
-    place = replace(upright_line(0, 0, columns, rows), length=length, height=height / _REGION)
+    place = replace(upright_line(0, 0, columns, rows), length=length, height=height / REGION_ROOM)
     is_same = (family, style) == (known.family, known.style)
     return fit_words(known.crop, place, lettering, text, known.size if is_same else None)
 

@@ -10,12 +10,21 @@ import torch
 from torch import Tensor
 
 from fontid.imaging.arrays import Floats, Integers, Pixels
-from fontid.model.manifest import FontClass, InputSpec, Manifest
+from fontid.model.manifest import InputSpec, Manifest, Style
 from fontid.packs.family import Family
 from fontid.packs.pack import Entry, Pack
 from fontid.packs.shelf import CLASSES, write_volumes
 
 NO_LABEL = -1
+
+
+class FontClass(NamedTuple):
+    """What one column of a network's scores is trained to mean."""
+
+    name: str
+    family: str
+    # Empty where they are unknown.
+    styles: tuple[Style, ...] = ()
 
 
 class Batch(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from fontid.imaging.arrays import Floats
-from fontid.model.manifest import FontClass, Manifest
+from fontid.model.manifest import Manifest
 from fontid.model.network import Network
 from fontid.packs.builder import build
 from fontid.packs.family import Family
@@ -18,7 +18,7 @@ from fontid.packs.pack import Pack
 from fontid.packs.shelf import CLASSES, write_volumes
 from fontid.system.cores import core_count
 from fontid.training.catalogue.drafts import drafts
-from fontid.training.data.source import NO_LABEL, Batch, Feed, Source
+from fontid.training.data.source import NO_LABEL, Batch, Feed, FontClass, Source
 from fontid.training.drawn.calibrate import calibrate
 from fontid.training.drawn.corpus import read_corpus
 from fontid.training.drawn.maker import WINDOW, WindowMaker

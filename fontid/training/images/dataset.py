@@ -9,7 +9,8 @@ from PIL import Image
 
 from fontid.decoding.images import decode_image
 from fontid.imaging.arrays import Integers, Pixels
-from fontid.model.manifest import FontClass, InputSpec
+from fontid.model.manifest import InputSpec
+from fontid.training.data.source import FontClass
 
 WORD_SHAPE, GLYPH_SHAPE = (64, 256), (64, 64)
 

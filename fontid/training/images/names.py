@@ -1,6 +1,6 @@
 """Reading a family and a style out of a class name such as `Lora-BoldItalic`."""
 
-from fontid.model.manifest import FontClass
+from fontid.training.data.source import FontClass
 from fontid.typefaces.names import WORD_BREAK, parse_style, plain_name
 
 

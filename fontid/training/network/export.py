@@ -12,8 +12,9 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from fontid.errors import cause
-from fontid.model.manifest import Architecture, FontClass, InputSpec, Manifest, NetworkSpec, damaged
+from fontid.model.manifest import Architecture, InputSpec, Manifest, NetworkSpec, damaged
 from fontid.model.traits import TRAITS
+from fontid.training.data.source import FontClass
 from fontid.training.network.henet import HENet
 
 _PREFIX, _HALF = "network.", ".half"
