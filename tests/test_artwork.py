@@ -40,7 +40,17 @@ def beside_a_picture():
     return image, (280, 362)
 
 
-@pytest.mark.parametrize("picture", [outlined, on_a_plate, in_two_colours, beside_a_picture])
+def grey_on_many_colours():
+    ground = np.dstack([shades(seed, (800, 300), 14) for seed in (5, 6, 7)]).clip(0, 1) * 255
+    write(
+        image := Image.fromarray(ground.astype(np.uint8)), "Regular quartz", SANS_BOLD, 100, (40, 90), "grey"
+    )
+    return image, (200, 150)
+
+
+@pytest.mark.parametrize(
+    "picture", [grey_on_many_colours, outlined, on_a_plate, in_two_colours, beside_a_picture]
+)
 def test_a_headline_gives_the_clean_answer(identifier, picture):
     image, point = picture()
     font = font_at(identifier.identify(image)[0], point)
@@ -79,6 +89,25 @@ def test_lone_figures_beside_words_are_found(identifier):
     assert len(font.regions) > 15
 
 
+def test_short_words_that_look_like_the_page_s_text_are_found(identifier):
+    image = Image.new("L", (800, 600), "white")
+    write(image, PROSE[0], SANS, 36, (30, 30))
+    for number, word in enumerate(["an", "of", "to", "by", "is", "we", *"agR7&e"]):
+        write(image, word, SANS, 36, (40 + 130 * (number % 6), 150 + 110 * (number // 6)))
+    [font] = identifier.identify(image)[0].fonts
+    assert len(font.regions) > 7
+
+
+def test_words_that_touch_a_table_s_rules_are_found(identifier):
+    image = Image.new("L", (900, 520), "white")
+    for x, y in np.ndindex(4, 16):
+        left, top = 10 + 220 * x, 10 + 23 * y
+        ImageDraw.Draw(image).rectangle((left, top, left + 220, top + 23), None, "black")
+        write(image, f"{PROSE[y % 6].split()[x]} {PROSE[x].split()[y % 5]}", SANS, 20, (left + 2, top))
+    [font] = identifier.identify(image)[0].fonts
+    assert (font.matches[0].family, len(font.regions)) == (ROBOTO, 64)
+
+
 def test_a_ruled_table_of_single_figures_has_cells_and_no_columns(identifier):
     image, rng = Image.new("L", (620, 330), "white"), np.random.default_rng(0)
     for x, y in np.ndindex(6, 8):
@@ -101,6 +130,13 @@ def halftone(seed, pitch=14):
 def rings():
     ring = cv2.circle(np.full((20, 20), 255, np.uint8), (10, 10), 7, 0, 2, cv2.LINE_AA)
     return np.tile(ring, (40, 30))
+
+
+def row_of_rings():
+    image = np.full((300, 900), 255, np.uint8)
+    for x in range(40, 860, 30):
+        cv2.circle(image, (x, 150), 10, 0, 3, cv2.LINE_AA)
+    return image
 
 
 def score():
@@ -128,7 +164,7 @@ def grain(seed):
     return cv2.normalize(noise, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
 
 
-TEXTURES = [partial(halftone, 0), partial(halftone, 1, 20), rings, score]
+TEXTURES = [partial(halftone, 0), partial(halftone, 1, 20), rings, row_of_rings, score]
 TEXTURES += [partial(barcodes, 30), partial(barcodes, 80), partial(grain, 0), partial(grain, 1)]
 
 

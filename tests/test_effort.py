@@ -67,8 +67,8 @@ def test_a_cropped_line_gets_only_a_very_small_look(effort):
 
 
 def test_a_texture_is_neither_read_row_by_row_nor_looked_at_closely(effort):
-    ring = cv2.circle(np.full((20, 20), 255, np.uint8), (10, 10), 7, 0, 2, cv2.LINE_AA)
-    shown = effort(np.tile(ring, (120, 80)))
+    ring = cv2.circle(np.full((14, 14), 255, np.uint8), (7, 7), 4, 0, 1, cv2.LINE_AA)
+    shown = effort(np.tile(ring, (160, 120)))
     assert shown["small"] < 500 * WINDOW
     assert shown["detector"] < 3 * 1_000_000
 

@@ -124,3 +124,16 @@ def test_text_that_the_recogniser_cannot_read_needs_the_other_two(
     verdict = Verdict(Mock(read=lambda strip: Recognised("", np.zeros(0))), pixels, is_trimmed=False)
     verdict.admit({seen: seen.place})
     assert bool(verdict.texts) == is_text
+
+
+def test_a_row_of_specks_far_lower_than_the_print_is_left_to_the_detector(locator):
+    image = Image.new("L", (800, 300), "white")
+    boxes = [write(image, PROSE[number], SANS, 36, (30, 30 + 60 * number)) for number in range(3)]
+    image.paste(ImageOps.scale(Image.fromarray(np.random.default_rng(0).random((6, 80)) > 0.3), 2), (30, 240))
+    places = [
+        upright_line(x, y, right - x, bottom - y) for x, y, right, bottom in [*boxes, (30, 240, 190, 252)]
+    ]
+    rows, pixels = [replace(place, certainty=1.0, fitted=True) for place in places], np.asarray(image)
+    verdict = Verdict(locator.recogniser, pixels, is_trimmed=False)
+    verdict.admit(dict(zip(locator._judge.examine(pixels, rows), rows)))
+    assert len(verdict.texts) == 3
