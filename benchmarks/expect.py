@@ -53,30 +53,30 @@ def face(fonts, family, size, style="Regular"):
     return font
 
 
-def draw(fonts, dice, family, swapped, scanned):
+def draw(fonts, rng, family, swapped, scanned):
     """Return the page, and the kind, family and centre of each swapped word."""
-    size = round(dice.choice([10, 11, 12]) * dice.choice([200, 300]) / 72)
+    size = round(rng.choice([10, 11, 12]) * rng.choice([200, 300]) / 72)
     image = Image.new("L", (44 * size, round((5 + 1.5 * LINES) * size)), "white")
     pen, body = ImageDraw.Draw(image), face(fonts, family, size)
-    heading = " ".join(dice.sample(WORDS, 3)).title()
+    heading = " ".join(rng.sample(WORDS, 3)).title()
     pen.text((size, 2.5 * size), heading, "black", face(fonts, family, 1.5 * size, "Bold"), "ls")
-    far = dice.sample(sorted(PARTNERS.keys() - {family, PARTNERS[family]}), 2)
+    far = rng.sample(sorted(PARTNERS.keys() - {family, PARTNERS[family]}), 2)
     odd = [(None, family, "Bold"), (None, family, "Italic")]
     odd += [("near", PARTNERS[family], "Regular"), *(("far", other, "Regular") for other in far)] * swapped
-    places = {(row, dice.randrange(6)): own for row, own in zip(dice.sample(range(LINES), len(odd)), odd)}
+    places = {(row, rng.randrange(6)): own for row, own in zip(rng.sample(range(LINES), len(odd)), odd)}
     swaps = []
     for row in range(LINES):
         x, y = size, (4.5 + 1.5 * row) * size
         for column in range(WORDS_IN_A_LINE):
             kind, own, style = places.get((row, column), (None, family, "Regular"))
             is_odd = (row, column) in places
-            word = dice.choice(WORDS if is_odd or dice.random() < 0.65 else SHORT_WORDS)
+            word = rng.choice(WORDS if is_odd or rng.random() < 0.65 else SHORT_WORDS)
             font = face(fonts, own, size, style) if is_odd else body
             pen.text((x, y), word, "black", font, "ls")
             swaps += [(kind, own, (x + font.getlength(word) / 2, y - size / 4))] * bool(kind)
             x += font.getlength(word) + body.getlength(" ")
     if scanned:
-        noise = np.random.default_rng(dice.randrange(2**32)).normal(0, 5, image.size[::-1])
+        noise = np.random.default_rng(rng.randrange(2**32)).normal(0, 5, image.size[::-1])
         pixels = 20 + 0.88 * np.asarray(image.filter(ImageFilter.GaussianBlur(0.7))) + noise
         image = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
     image.save(file := io.BytesIO(), "JPEG" if scanned else "PNG", quality=70)
@@ -100,11 +100,11 @@ def score(results):
 
 
 def measure(fonts, pages, seed):
-    identifier, dice = fontid.Identifier(), random.Random(seed)
+    identifier, rng = fontid.Identifier(), random.Random(seed)
     for number in range(pages):
         family = list(PARTNERS)[number // 2 % len(PARTNERS)]
         picture, swaps = draw(
-            fonts, dice, family, swapped=number % 2, scanned=(number // 2 + number // 40) % 2
+            fonts, rng, family, swapped=number % 2, scanned=(number // 2 + number // 40) % 2
         )
         [page] = identifier.identify(fontid.NamedBytes(family, picture), 10, words=True, expect=family)
         yield page, swaps

@@ -8,27 +8,27 @@ from torch import Tensor
 
 
 class SampleRng:
-    def __init__(self, count: int, device: torch.device, run: int = 1) -> None:
-        """Each `run` samples in a row get the same numbers, as the windows of one text would."""
-        self.run = run
+    def __init__(self, count: int, device: torch.device, repeats: int = 1) -> None:
+        """Each `repeats` samples in a row get the same numbers, as the windows of one text would."""
+        self.repeats = repeats
         self.count = count
         self.device = device
 
     def uniform(self, low: float = 0.0, high: float = 1.0) -> Tensor:
-        return low + (high - low) * self._roll(torch.rand)
+        return low + (high - low) * self._draw(torch.rand)
 
     def log_uniform(self, low: float, high: float) -> Tensor:
         return self.uniform(math.log(low), math.log(high)).exp()
 
     def normal(self, deviation: float | Tensor) -> Tensor:
-        return deviation * self._roll(torch.randn)
+        return deviation * self._draw(torch.randn)
 
     def chance(self, probability: float | Tensor) -> Tensor:
         return self.uniform() < probability
 
-    def _roll(self, distribution: Callable[..., Tensor]) -> Tensor:
-        numbers = distribution(self.count // self.run, 1, 1, 1, device=self.device)
-        return numbers.repeat_interleave(self.run, 0) if self.run > 1 else numbers
+    def _draw(self, distribution: Callable[..., Tensor]) -> Tensor:
+        numbers = distribution(self.count // self.repeats, 1, 1, 1, device=self.device)
+        return numbers.repeat_interleave(self.repeats, 0) if self.repeats > 1 else numbers
 
     def sometimes(
         self, probability: float | Tensor, effect: Callable[..., Tensor], images: Tensor, *others: Tensor
@@ -41,5 +41,5 @@ class SampleRng:
         rows = chosen.flatten().nonzero().flatten()
         if len(rows):
             parts = (tensor.index_select(0, rows) for tensor in (images, *others))
-            images.index_copy_(0, rows, effect(SampleRng(len(rows), self.device, self.run), *parts))
+            images.index_copy_(0, rows, effect(SampleRng(len(rows), self.device, self.repeats), *parts))
         return images

@@ -32,7 +32,7 @@ class WindowMaker(nn.Module):
         super().__init__()
         atlas = load_atlas(script_faces)
         spaceable = [script in SCRIPTS and not SCRIPTS[script].joined for _, script, _ in script_faces]
-        self.layout = LineSetter(atlas, WINDOW, spaceable)
+        self.setter = LineSetter(atlas, WINDOW, spaceable)
         extras = [script_face.script for script_face in script_faces[len(labels) :]]
         parts = torch.tensor(shares + [_UNLABELLED[kind][0] / extras.count(kind) for kind in extras])
         # A font may turn out to have none of the characters that its folder promised.
@@ -46,18 +46,16 @@ class WindowMaker(nn.Module):
 
     def forward(self, count: int, gently: bool = False) -> Batch:
         rng = SampleRng(count, self.labels.device)
-        script_faces = torch.bucketize(rng.uniform().flatten(), self.cumulative_shares)
-        script_faces = script_faces.clamp(max=len(self.labels) - 1)
-        content = self.contents[script_faces].view(-1, 1, 1, 1)
-        weights, italics = self.styles[script_faces].unbind(1)
+        faces = torch.bucketize(rng.uniform().flatten(), self.cumulative_shares)
+        faces = faces.clamp(max=len(self.labels) - 1)
+        content = self.contents[faces].view(-1, 1, 1, 1)
+        weights, italics = self.styles[faces].unbind(1)
         foreign = content == Content.OTHER_SCRIPT.value
         upside_down = rng.chance(torch.where(foreign, 0.15, _UPSIDE_DOWN))
         no_text = rng.chance(_NO_TEXT)
         faked_italic = rng.chance(_FAKED_ITALIC) & (italics == 0).view(-1, 1, 1, 1)
         slant = faked_italic * rng.uniform(0.2, 0.3)
-        pixels, framing = self._draw(
-            rng, script_faces, slant, upside_down, no_text, foreign | upside_down, gently
-        )
+        pixels, framing = self._draw(rng, faces, slant, upside_down, no_text, foreign | upside_down, gently)
 
         content = torch.where(
             upside_down & (content == Content.TEXT.value), Content.UPSIDE_DOWN.value, content
@@ -65,22 +63,20 @@ class WindowMaker(nn.Module):
         content = torch.where(no_text, Content.NO_TEXT.value, content).flatten()
         return Batch(
             pixels,
-            torch.where(content == Content.TEXT.value, self.labels[script_faces], NO_LABEL),
+            torch.where(content == Content.TEXT.value, self.labels[faces], NO_LABEL),
             torch.cat([torch.stack([weights, italics + faked_italic.flatten(), content], 1), framing], 1),
         )
 
-    def texts(self, script_faces: Tensor, windows: int, gently: bool) -> Tensor:
+    def texts(self, faces: Tensor, windows: int, gently: bool) -> Tensor:
         """Return several upright windows of each face, all of them damaged alike."""
-        rng = SampleRng(len(script_faces) * windows, script_faces.device, run=windows)
+        rng = SampleRng(len(faces) * windows, faces.device, repeats=windows)
         never = rng.chance(0.0)
-        return self._draw(
-            rng, script_faces.repeat_interleave(windows), never * 0.0, never, never, never, gently
-        )[0]
+        return self._draw(rng, faces.repeat_interleave(windows), never * 0.0, never, never, never, gently)[0]
 
     def _draw(
         self,
         rng: SampleRng,
-        script_faces: Tensor,
+        faces: Tensor,
         slant: Tensor,
         upside_down: Tensor,
         no_text: Tensor,
@@ -88,8 +84,8 @@ class WindowMaker(nn.Module):
         gently: bool,
     ) -> tuple[Tensor, Tensor]:
         medium = Medium.draw(rng, mostly_photos=no_text)
-        ink, pictured, framing = self.layout(
-            script_faces, slant, rng.chance(medium.pick(0.0, 0.55, 0.5)), whole, rng.run
+        ink, pictured, framing = self.setter(
+            faces, slant, rng.chance(medium.pick(0.0, 0.55, 0.5)), whole, rng.repeats
         )
         ink = rng.sometimes(upside_down.float(), lambda _, part: part.flip(2, 3), ink).mul_(~no_text)
         images = damage_gently(ink, rng) if gently else damage(ink, medium, self.grounds, no_text, rng)

@@ -22,8 +22,8 @@ _DECAY_FROM = 0.25
 # Class maps cost a processor half as much as the backbone does, so there the block joins for the last part.
 _LATE_HIDING = 0.9
 _USUAL_EPOCHS = 50
-# Stored images repeat, so the weights must forget: within this many epochs, or this share of a longer run.
-_MEMORY_EPOCHS, _MEMORY_SHARE = 0.8, 1 / 38
+# Stored images repeat, so the weights must forget: within their size's memory, or this share of a longer run.
+_MEMORY_SHARE = 1 / 38
 # Drawn windows never repeat and need the least; the most is reached by data sets of only a few batches.
 _LEAST_DECAY, _MOST_DECAY = 0.01, 0.35
 # By epochs, of which a network smaller than `narrow` needs more before it overfits.
@@ -39,14 +39,22 @@ class _Size(NamedTuple):
     backbone: str
     # The epochs that it needs to beat the size below it.
     epochs: float
-    # Its samples in a whole run, over those that `measured_pace` promises for that time.
+    # How many times `measured_pace` it trains at, with the time for its samples and its optimiser.
     speed: float
+    # In epochs.
+    memory: float = 1.3
 
 
-_TINY, _NARROW = _Size("tiny", 0, 2.9), _Size("narrow", 12, 0.9)
-_GLYPH_SIZES = (_TINY, _Size("compact", 4, 1.55), _NARROW, _Size("wide", 25, 0.16))
-_WORD_SIZES = (_TINY, _NARROW._replace(epochs=8), _Size("base", 25, 0.058))
-_FONT_SIZES = (_Size("tiny", 0, 0.58), _Size("small", 0.2, 0.29), _Size("base", 12, 0.058))
+_TINY, _NARROW = _Size("tiny", epochs=0, speed=2.9), _Size("narrow", epochs=12, speed=0.9)
+_BASE = _Size("base", epochs=25, speed=0.058)
+_GLYPH_SIZES = (
+    _TINY,
+    _Size("compact", epochs=4, speed=1.55, memory=0.8),
+    _NARROW,
+    _Size("wide", epochs=25, speed=0.16),
+)
+_WORD_SIZES = (_TINY, _NARROW._replace(epochs=8), _BASE)
+_FONT_SIZES = (_TINY._replace(speed=0.58), _Size("small", epochs=0.2, speed=0.29), _BASE._replace(epochs=12))
 
 
 @dataclass(frozen=True)
@@ -129,7 +137,7 @@ def choose_recipe(
     batch_size = settings.batch_size or (32 if paper else _batch_size(source, epochs, accelerated))
     # Small batches go with short runs, which gain from reacting quickly.
     rate, momentum = (0.03, 0.85) if batch_size <= (128 if source.has_traits else 256) else (0.02, 0.93)
-    memory = max(_MEMORY_EPOCHS, _MEMORY_SHARE * epochs) * source.epoch_size / batch_size
+    memory = max(size.memory, _MEMORY_SHARE * epochs) * source.epoch_size / batch_size
     decay = _LEAST_DECAY if source.has_traits else min(max(1 / (rate * memory), _LEAST_DECAY), _MOST_DECAY)
     hides_throughout = paper or accelerated or settings.beta is not None or settings.dropout
     return Recipe(
