@@ -201,3 +201,12 @@ def test_a_tiff_frame_can_be_decoded_twice(tmp_path, compression):
     source = next(page_sources([tmp_path / "a.tif"]))
     for _ in range(2):
         assert np.array_equal(source.decode().picture, image)
+
+
+def test_a_page_over_the_limit_costs_no_other(identifier, monkeypatch):
+    large = Image.new("RGB", (400, 400))
+    large.save(file := io.BytesIO(), "TIFF", save_all=True, append_images=[line(), large, line()])
+    monkeypatch.setattr("fontid.decoding.size_limit.PIXEL_LIMIT", 100_000)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 50_000)
+    pages = identifier.identify(file.getvalue())
+    assert [page.error_code for page in pages] == ["too-large", None, "too-large", None]

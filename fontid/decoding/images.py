@@ -115,6 +115,7 @@ def raster_from_image(image: Image.Image, own: bool = False) -> Raster:
     factor = max(min(needless, 2), needed)
 
     if isinstance(image, TiffImagePlugin.TiffImageFile):
+        check_size(*(image.tag_v2.get(tag, 0) for tag in (ExifTags.Base.TileWidth, ExifTags.Base.TileLength)))
         # Pillow turns a TIFF as it loads.
         stretch = 1 / stretch if _orientation(image) in _SIDEWAYS else stretch
     elif own and factor > 1:

@@ -20,8 +20,8 @@ from pypdfium2 import raw
 
 from fontid.decoding.pdf_annotations import has_text_annotations, take_in_annotations
 from fontid.decoding.pdf_objects import PageObjects
+from fontid.decoding.pdf_raw import RawPdf
 from fontid.decoding.pdf_runs import joined_runs
-from fontid.decoding.pdf_source import RawPdf
 from fontid.decoding.pdf_text import ShownText
 from fontid.decoding.raster import WORKING_PIXELS, Box, DeclaredRun, Decoder, Raster
 from fontid.errors import InputError

@@ -6,7 +6,7 @@ from typing import Any
 from fontid.decoding.pdf_objects import Ink, TextObject, as_points
 from fontid.decoding.raster import DeclaredRun
 
-# Pieces are one run while the gap between them, and the step in their baselines, are under this many ems.
+# Objects are one run while the gap between them, and the step in their baselines, are under this many ems.
 _GAP, _STEP = 1.3, 0.45
 # Kerning makes text objects overlap by up to the first of these, and accents reach back by up to the second.
 # Any other overlap is one text written over another.

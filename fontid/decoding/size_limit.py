@@ -1,7 +1,8 @@
 """Our limit on an image's size, in place of Pillow's, which is below a large scan.
 
 Pillow's setting is the whole process's, and a host program relies on it. So its check is wrapped instead, and
-behaves as before everywhere but inside `own_limit`.
+behaves as before everywhere but inside `own_limit`. There each page gets `check_size` before it is decoded,
+so that one which is too large costs no other.
 """
 
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from fontid.errors import InputError
 # An A3 page at 1200 dpi has 278 million.
 PIXEL_LIMIT = 320_000_000
 _is_ours = ContextVar("is_ours", default=False)
-_pillow_s_check = Image._decompression_bomb_check
+_original_check = Image._decompression_bomb_check
 
 
 def check_size(width: int, height: int) -> None:
@@ -36,10 +37,8 @@ def own_limit() -> Iterator[None]:
 
 
 def _check(size: tuple[int, int], **options: Any) -> None:
-    if _is_ours.get():
-        check_size(*size)
-    else:
-        _pillow_s_check(size, **options)
+    if not _is_ours.get():
+        _original_check(size, **options)
 
 
 Image._decompression_bomb_check = _check
