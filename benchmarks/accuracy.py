@@ -98,6 +98,9 @@ def main():
         if args.keep:
             (args.keep / f"{name.replace('/', '-').replace(' ', '')}.jsonl").write_text(output)
         pages = {Path(page["file"]).name: page for page in map(json.loads, output.splitlines()[::-1])}
+        for file, page in pages.items():
+            if page["error"]:
+                print(f"{file}: {page['error']}", file=sys.stderr)
         rows = defaultdict(lambda: defaultdict(list))
         for label in table(folder / "labels.csv"):
             for column, mark in marks(label, font_at(label, pages[label["file"]]), designs):

@@ -194,8 +194,25 @@ def test_a_line_that_a_box_cuts_through_gets_no_font_of_its_own(families, bottom
     assert families(page(), box=(30, 150, 700, bottom - 150)) == [ROBOTO]
 
 
+@pytest.mark.parametrize("margin", [0, 1])
+def test_a_whole_caption_that_only_touches_the_edge_is_kept(families, margin):
+    bottom = write(image := page(), "Typography by Peggy Quigley", SERIF, 20, (50, 440))[3]
+    assert "Source Serif 4" in families(image.crop((0, 0, image.width, bottom + margin)))
+
+
+@pytest.mark.parametrize("gap", [0.2, 0.4])
+def test_stacked_capitals_are_not_read_sideways(identifier, gap):
+    image = Image.new("L", (900, 700), "white")
+    for number, text in enumerate(
+        ["THE NIGHT MARKET", "RETURNS TO OUR", "HARBOUR SQUARE", "EVERY SUMMER", "FRIDAY EVENING"]
+    ):
+        write(image, text, SANS, 60, (60, 60 + int(number * 43 * (1 + gap))))
+    [font] = identifier.identify(image)[0].fonts
+    assert (font.matches[0].family, len(font.regions)) == (ROBOTO, 5)
+
+
 def test_a_caption_at_the_edge_of_a_trimmed_picture_is_whole(families):
-    write(image := page(), "Printed by hand", SERIF, 20, (50, 440))
+    write(image := page(), "PRINTED IN THE MILL", SERIF, 20, (50, 440))
     assert "Source Serif 4" in families(image.crop(ImageOps.invert(image).getbbox()))
 
 

@@ -50,7 +50,7 @@ def test_print_needs_no_detector_even_askew(effort, angle):
 
 def test_only_some_windows_of_long_rows_are_read(effort):
     # Each row is about 20 windows long.
-    assert effort(dense_page())["small"] < 18 * 13 * WINDOW
+    assert effort(dense_page())["small"] < 18 * 16 * WINDOW
 
 
 def test_a_change_of_font_in_a_long_row_is_placed_by_all_its_windows(identifier):

@@ -13,6 +13,7 @@ import fontid
 from fontid.imaging.geometry import upright_line
 from fontid.locating.matte import lift_ink
 from fontid.locating.recogniser import Recognised
+from fontid.locating.straighten import cut
 from fontid.locating.verdict import Verdict
 from fontid.model.traits import CONTENT_COLUMNS
 
@@ -92,6 +93,12 @@ def test_lifting_makes_a_pale_colour_as_dark_as_a_strong_one():
     assert 0.4 < np.mean(ink_of(image, left, top, right, bottom)[:, 0] < middle) < 0.7
 
 
+def taken_for_letters(seen, probability):
+    traits = seen.readings.traits.copy()
+    traits[:, CONTENT_COLUMNS] = np.log([probability, 1e-9, 1e-9, 1 - probability])
+    return replace(seen, readings=seen.readings._replace(traits=traits))
+
+
 def test_lines_that_touch_are_not_one_row(identifier):
     image = Image.new("L", (760, 420), "white")
     for number in range(12):
@@ -118,9 +125,7 @@ def test_text_that_the_recogniser_cannot_read_needs_the_other_two(
 ):
     pixels, place = np.asarray(line(mode="L")), upright_line(24, 24, 44 * aspect, 44)
     [seen] = locator._judge.examine(pixels, [replace(place, certainty=certainty, fitted=True)])
-    traits = seen.readings.traits.copy()
-    traits[:, CONTENT_COLUMNS] = np.log([lettered, 1e-9, 1e-9, 1 - lettered])
-    seen = replace(seen, readings=seen.readings._replace(traits=traits))
+    seen = taken_for_letters(seen, lettered)
     verdict = Verdict(Mock(read=lambda strip: Recognised("", np.zeros(0))), pixels, is_trimmed=False)
     verdict.admit({seen: seen.place})
     assert bool(verdict.texts) == is_text
@@ -129,11 +134,21 @@ def test_text_that_the_recogniser_cannot_read_needs_the_other_two(
 def test_a_row_of_specks_far_lower_than_the_print_is_left_to_the_detector(locator):
     image = Image.new("L", (800, 300), "white")
     boxes = [write(image, PROSE[number], SANS, 36, (30, 30 + 60 * number)) for number in range(3)]
-    image.paste(ImageOps.scale(Image.fromarray(np.random.default_rng(0).random((6, 80)) > 0.3), 2), (30, 240))
+    image.paste(ImageOps.scale(Image.fromarray(np.random.default_rng(0).random((5, 80)) > 0.3), 2), (30, 240))
     places = [
-        upright_line(x, y, right - x, bottom - y) for x, y, right, bottom in [*boxes, (30, 240, 190, 252)]
+        upright_line(x, y, right - x, bottom - y) for x, y, right, bottom in [*boxes, (30, 240, 190, 250)]
     ]
     rows, pixels = [replace(place, certainty=1.0, fitted=True) for place in places], np.asarray(image)
     verdict = Verdict(locator.recogniser, pixels, is_trimmed=False)
-    verdict.admit(dict(zip(locator._judge.examine(pixels, rows), rows)))
+    verdict.admit(
+        {taken_for_letters(seen, 0.999): seen.place for seen in locator._judge.examine(pixels, rows)}
+    )
     assert len(verdict.texts) == 3
+
+
+def test_a_column_can_be_cut_for_the_recogniser():
+    column = replace(
+        upright_line(0, 0, 300, 40), centre=np.array([50, 160]), direction=np.array([0.0, 1.0]), stacked=True
+    )
+    strip = cut(np.asarray(line(mode="L").rotate(90, expand=True)), column, 48, fill=1)
+    assert len(strip) == 48

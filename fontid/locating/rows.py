@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fontid.imaging.arrays import Floats, Integers
+from fontid.imaging.arrays import Floats, Integers, quantile
 from fontid.imaging.geometry import Line
 from fontid.locating import thresholds
 from fontid.locating.contours import Contours
@@ -22,11 +22,22 @@ _ROOM = 1 / 6
 def find_rows(contours: Contours, width: int) -> tuple[list[Line], bool]:
     """Return the rows of a page that is `width` wide, and whether it is print, level or on its side."""
     rows, is_print = _level_rows(contours)
-    turned, is_turned = ([], False) if is_print else _level_rows(contours.quarter_turned(width))
+    if is_print or _are_capitals(contours):
+        return rows, is_print
+    turned, is_turned = _level_rows(contours.quarter_turned(width))
     # Letters that are too tall for level rows may stand under each other.
     if is_turned and np.quantile([row.height for row in turned], 0.9) < thresholds.TALLEST_ROW_CONTOUR:
         return [row.quarter_turned(width) for row in turned], True
-    return rows, is_print
+    return rows, False
+
+
+def _are_capitals(contours: Contours) -> bool:
+    """Stacked headlines in capitals form columns too, but of upright shapes that are all as tall."""
+    widths, heights = (contours.boxes[:, 2:] - contours.boxes[:, :2]).T
+    if not len(heights):
+        return False
+    alike = abs(heights / quantile(heights, 0.75) - 1) < thresholds.CAPITALS_SPREAD
+    return bool(widths[alike & (heights > widths)].sum() > widths.sum() / 2)
 
 
 def _level_rows(contours: Contours) -> tuple[list[Line], bool]:

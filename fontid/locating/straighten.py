@@ -79,7 +79,7 @@ def _set_level(column: Pixels, fill: float) -> Pixels:
     for start, end in itertools.pairwise(edges):
         if end - start > rows / 4:
             above = (rows - min(end - start, rows)) // 2
-            cell = cv2.rotate(column[margin:-margin, start:end][:, -rows:], cv2.ROTATE_90_CLOCKWISE)
+            cell = cv2.rotate(column[margin : rows - margin, start:end][:, -rows:], cv2.ROTATE_90_CLOCKWISE)
             cells.append(
                 cv2.copyMakeBorder(
                     cell, above, rows - above - len(cell), 0, 0, cv2.BORDER_CONSTANT, value=rim_colour(column)

@@ -32,6 +32,8 @@ ROW_GAP = 1.35
 ROW_SPREAD = 2.15
 # A page is print if it has this many rows of words, and its words hold this share of its contours' area.
 FEWEST_LONG_ROWS, PRINTED_SHARE = 8, 0.55
+# Capitals' heights differ by less than this share.
+CAPITALS_SPREAD = 0.12
 # The most that a scanner skews a page, as a slope.
 STEEPEST_SKEW = 0.09
 
@@ -78,7 +80,7 @@ ARC_FILL = 0.6
 # A line whose ends differ by less than this share of its height is cut level, which is many times quicker.
 NEARLY_LEVEL = 0.3
 # Body text seldom changes its font, so of a row of this aspect the network reads this share of the windows.
-LONG_ROW, LONG_ROW_DENSITY = 18, 1 / 3
+LONG_ROW, LONG_ROW_DENSITY = 18, 0.5
 # A line is tried the other way up above the first, or above the second if it runs with the page.
 UPSIDE_DOWN, UPSIDE_DOWN_IF_LEVEL = 0.4, 0.8
 # Lines whose way up is in this much doubt may be mirrored, if flipping leaves this many times less.
@@ -120,8 +122,9 @@ STAVE_RULES, RULE_DEPTH = 4, 12
 REPEATING, BARS = 0.65, 0.96
 # Grain has this share of a line's edges both above and below it.
 GRAIN = 0.4
-# A line at the picture's edge was cut off if it has less than this share of the lowest whole one's height.
-CUT_OFF = 0.85
+# A line at the picture's edge was cut off if it has less than the first share of the lowest whole one's
+# height, and the edge crosses the second share of its strokes. A whole line only touches it with a few tips.
+CUT_OFF, CUT_STROKES = 0.85, 0.7
 # The recogniser reads this many heights of this many lines, from the largest. The rest go with the majority.
 RECOGNISED_ASPECT, MOST_ASKED = 6, 4
 # Its probability for a clear character, and the share of a line's that must be clear. Flipped letters often

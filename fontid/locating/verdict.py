@@ -5,7 +5,6 @@ The recogniser is slow and lacks most scripts, so it is asked only about what th
 For a short line, a likeness to the page's other text can stand in for one witness.
 """
 
-import itertools
 import math
 
 import numpy as np
@@ -20,6 +19,8 @@ from fontid.textline import TextLine
 
 # The ideographs start here, and the alphabets that the recogniser knows lie before it.
 _CHINESE = "\u2e80"
+# In pixels: how closely a fitted line follows its ink.
+_AT_EDGE = 2
 
 
 class Verdict:
@@ -33,11 +34,12 @@ class Verdict:
 
     def admit(self, found: dict[TextLine, Line]) -> None:
         """`found` has each line with the box that it was found as."""
-        lines = [line for line in found if line.place.height >= thresholds.SMALLEST_CONTOUR]
-        lines = sorted(
-            itertools.filterfalse(self._cut_off(lines).__contains__, lines), key=lambda line: -line.place.area
-        )
-        agreed = self._agreed(lines)
+        cut_off = self._cut_off(list(found))
+        lines = [
+            own for own in found if own.place.height >= thresholds.SMALLEST_CONTOUR and own not in cut_off
+        ]
+        lines.sort(key=lambda line: -line.place.area)
+        agreed = dict.fromkeys(self._agreed(lines))
         self.texts += agreed
 
         words = [line for line in self.texts if line.place.aspect > thresholds.LETTER_ASPECT]
@@ -45,15 +47,10 @@ class Verdict:
         looks = np.array([line.embedding for line in words[: thresholds.MOST_COMPARED]])
         usual = quantile(np.array([line.place.height for line in words] or [math.inf]), 0.5)
         doubtful = []
-        for line in itertools.filterfalse(set(agreed).__contains__, lines):
+        for line in (line for line in lines if line not in agreed):
             is_minor = line.place.height < tallest
             is_alike = is_minor and (looks @ line.embedding).max() > thresholds.ALIKE
-            is_sized = thresholds.FIGURE_SIZES[0] < line.place.height / usual < thresholds.FIGURE_SIZES[1]
-            is_figure = is_sized and line.place.is_row and line.place.aspect <= thresholds.WORDS_ASPECT
-            # Short lines, such as a table's figures, count if they look like the page's text or are its size.
-            if line.lettered > (
-                thresholds.PLAIN if is_alike else thresholds.BEYOND_DOUBT if is_figure else 1
-            ):
+            if (is_alike and line.lettered > thresholds.PLAIN) or _is_figure(line, usual):
                 self.texts.append(line)
             # The detector gets to see a doubtful row anyway, and a page may have hundreds of bullets.
             elif not line.place.is_row and not (is_minor and line.place.aspect < thresholds.LETTER_ASPECT):
@@ -70,7 +67,7 @@ class Verdict:
         staves = [line for line in lines if not line.place.is_row and is_stave(line.strip)]
         self._staves += [line.place.height for line in staves]
         likely = [line for line in lines if line not in staves and _is_likely(line)]
-        agreed = [line for line in likely if not is_texture(line.strip)]
+        agreed = [line for line in likely if line.place.stacked or not is_texture(line.strip)]
         if len(likely) > max(2 * len(agreed), thresholds.WITNESSES):
             # Where most are texture, so are the rest that only just pass.
             agreed = [line for line in agreed if line.lettered > thresholds.CERTAIN]
@@ -94,11 +91,17 @@ class Verdict:
 
     def _cut_off(self, lines: list[TextLine]) -> set[TextLine]:
         """Those that the picture's top or bottom cuts through, which pass for strange fonts."""
-        rows, visible = len(self._pixels), {}
+        pixels, visible = self._pixels, {}
         for line in () if self._is_trimmed else lines:
-            top, bottom = (line.place.centre[1] + side * line.place.height / 2 for side in (-1, 1))
-            if top < 2 or bottom > rows - 2:
-                visible[line] = min(bottom, rows) - max(top, 0)
+            (x, y), reach = line.place.centre.tolist(), line.place.height / 2
+            if min(y, len(pixels) - y) - reach < _AT_EDGE:
+                top, bottom = max(y - reach, 0), min(y + reach, len(pixels) - 1)
+                columns = slice(max(int(x - line.place.length / 2), 0), int(x + line.place.length / 2))
+                edge, middle = (
+                    pixels[row, columns] for row in (0 if top < _AT_EDGE else -1, int((top + bottom) / 2))
+                )
+                if edge.size and _strokes(edge) > thresholds.CUT_STROKES * _strokes(middle):
+                    visible[line] = bottom - top
         whole = (line.place.height for line in self.texts + lines if line not in visible and _is_likely(line))
         lowest = min(whole, default=0) if visible else 0
         return {line for line, height in visible.items() if height < thresholds.CUT_OFF * lowest}
@@ -124,6 +127,22 @@ class Verdict:
             return False
         is_vouched_for = box.certainty > 0 or line.lettered > thresholds.PLAIN
         return is_vouched_for and len(clear) >= max(2, thresholds.CLEAR_SHARE * len(letters))
+
+
+def _strokes(row: Pixels) -> int:
+    """Grows with the number of strokes that cross a row of pixels."""
+    return int(abs(np.diff(row.astype(int), axis=0)).sum())
+
+
+def _is_figure(line: TextLine, usual_height: float) -> bool:
+    """A short row of the page's own size, as in a table."""
+    place, (least, most) = line.place, thresholds.FIGURE_SIZES
+    is_short_row = place.is_row and place.aspect <= thresholds.WORDS_ASPECT
+    return (
+        is_short_row
+        and least < place.height / usual_height < most
+        and line.lettered > thresholds.BEYOND_DOUBT
+    )
 
 
 def _is_likely(line: TextLine) -> bool:

@@ -45,16 +45,16 @@ def whole(line: TextLine) -> Piece:
 def by_windows(line: TextLine, network: Network, log_priors: Floats) -> list[Piece]:
     """Only a change that fills a window or two shows here."""
     (windows, places), readings = line.windows, line.readings
-    if (readings.embeddings @ line.embedding).min() > thresholds.UNIFORM_LINE:
-        return [whole(line)]
     if len((every := cover(line.strip, network.input.width)).places) > len(places):
         # Whatever would make a word suspect is reason enough to read the windows that were left out.
-        if not any(_cuts(readings, np.arange(len(places) + 1), log_priors, as_words=True)):
+        if next(_cuts(readings, np.arange(len(places) + 1), log_priors, as_words=True), None) is None:
             return [whole(line)]
         (windows, places), readings = every, network.read(every.pixels)
     # One or two windows say too little to part a line.
+    if len(places) < 3 or (readings.embeddings @ line.embedding).min() > thresholds.UNIFORM_LINE:
+        return [whole(line)]
     units = np.arange(len(places) + 1)
-    if len(places) < 3 or not (cuts := sorted(_cuts(readings, units, log_priors, as_words=False))):
+    if not (cuts := sorted(_cuts(readings, units, log_priors, as_words=False))):
         return [whole(line)]
     spaces = np.array([(end + start) / 2 for (_, end), (start, _) in zip(line.words, line.words[1:])])
 
