@@ -1,7 +1,7 @@
 """A font's crop and its matches' specimens at one scale, so that the eye can compare them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -53,17 +53,19 @@ class Proof(NamedTuple):
         return Shown(pictures.data_url(pictures.webp(pixels, quality)), pixels.shape[1] / self.size)
 
 
-# A family, its style, and whether it is an added one.
-Face: TypeAlias = tuple[str, Style, bool]
+class ShownFace(NamedTuple):
+    family: str
+    style: Style
+    added: bool
 
 
-def face_of(match: Match) -> Face:
-    return match.family, (match.weight or 400, bool(match.italic)), match.added
+def face_of(match: Match) -> ShownFace:
+    return ShownFace(match.family, (match.weight or 400, bool(match.italic)), match.added)
 
 
 def specimens(
     drawer: SpecimenDrawer,
-    faces: Sequence[Face],
+    faces: Sequence[ShownFace],
     text: str | None,
     script: str | None,
     em: int,

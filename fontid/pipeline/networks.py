@@ -30,4 +30,4 @@ class Networks(NamedTuple):
             with contextlib.suppress(ModelError):
                 self.open()
 
-        threading.Thread(target=open_quietly).start()
+        threading.Thread(target=open_quietly, daemon=True).start()

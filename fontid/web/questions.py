@@ -80,20 +80,22 @@ class Questions:
             if crop.width * crop.height > _MOST_CROP_PIXELS:
                 raise UsageError("the crop is too large")
             x, y = (_number(own, -1e5, 1e5) for own in font["pen"])
+            measured = _face(font["face"])
             known = SampleSetting(
-                np.array(crop.convert("RGB")),
-                str(font["text"]),
-                font["script"] and str(font["script"]),
-                *_face(font["face"])[:2],
-                _number(font["size"], 1, 1e4),
-                _number(font["spacing"], -1, 5),
-                (x, y),
-                "#" + bytes(ImageColor.getrgb(font["colour"])[:3]).hex(),
-                str(font["css"]),
-                _number(font["step"], 1e-3, 1e4),
-                font["points"] and _number(font["points"], 0, 1e6),
+                crop=np.array(crop.convert("RGB")),
+                text=str(font["text"]),
+                script=font["script"] and str(font["script"]),
+                family=measured.family,
+                style=measured.style,
+                size=_number(font["size"], 1, 1e4),
+                spacing=_number(font["spacing"], -1, 5),
+                pen=(x, y),
+                colour="#" + bytes(ImageColor.getrgb(font["colour"])[:3]).hex(),
+                css=str(font["css"]),
+                step=_number(font["step"], 1e-3, 1e4),
+                points=font["points"] and _number(font["points"], 0, 1e6),
             )
-        answer = overlay(self._identifier.engine.drawer.of(face[2]), known, *face[:2], text)
+        answer = overlay(self._identifier.engine.drawer.of(face.added), known, face.family, face.style, text)
         return flask.jsonify(answer | ({"ground": bare_ground(known.crop)} if asked.get("ground") else {}))
 
     def teach(self) -> str:
@@ -144,9 +146,9 @@ def _json() -> Iterator[Any]:
         raise UsageError("the question is not one that the page asks") from error
 
 
-def _face(asked: Any) -> proofs.Face:
+def _face(asked: Any) -> proofs.ShownFace:
     family, (weight, italic), added = asked
-    return str(family), (WEIGHTS[WEIGHTS.index(weight)], bool(italic)), bool(added)
+    return proofs.ShownFace(str(family), (WEIGHTS[WEIGHTS.index(weight)], bool(italic)), bool(added))
 
 
 def _number(asked: Any, least: float, most: float) -> float:

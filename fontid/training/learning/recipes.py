@@ -49,7 +49,7 @@ _TINY, _NARROW = _Size("tiny", epochs=0, speed=2.9), _Size("narrow", epochs=12, 
 _BASE = _Size("base", epochs=25, speed=0.058)
 _GLYPH_SIZES = (
     _TINY,
-    _Size("compact", epochs=4, speed=1.55, memory=0.8),
+    _Size("compact", epochs=8, speed=1.55, memory=0.8),
     _NARROW,
     _Size("wide", epochs=25, speed=0.16),
 )
