@@ -126,7 +126,7 @@ GRAIN = 0.4
 # height, and the edge crosses the second share of its strokes. A whole line only touches it with a few tips.
 CUT_OFF, CUT_STROKES = 0.85, 0.7
 # The recogniser reads this many heights of this many lines, from the largest. The rest go with the majority.
-RECOGNISED_ASPECT, MOST_ASKED = 6, 4
+RECOGNISED_ASPECT, MOST_ASKED = 6, 8
 # Its probability for a clear character, and the share of a line's that must be clear. Flipped letters often
 # reach the first, and seldom the last.
 CLEAR, CLEAR_SHARE, VERY_CLEAR = 0.75, 0.6, 0.95
