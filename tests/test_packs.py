@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from drawing import HAND, PROSE, SANS, SANS_BOLD, SERIF, UNKNOWN, line
+from fontTools.ttLib import TTFont
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pdfs import pdf, text
@@ -18,6 +19,7 @@ from fontid.packs.family import Family
 from fontid.packs.pack import Entry, Pack, PackedFace
 from fontid.typefaces.alphabet import Alphabet, Letter
 from fontid.typefaces.drawing import Bitmap
+from fontid.typefaces.faces import read_faces
 
 OTHER_MODEL = Path(__file__).parent / "stored/format-1/models/three"
 
@@ -178,3 +180,12 @@ def test_an_alphabet_survives_its_bytes(names, loose, seed):
     np.testing.assert_equal(
         [*after.letters.values(), *after.loose], [*before.letters.values(), *before.loose]
     )
+
+
+def test_a_letter_with_a_runaway_outline_is_left_out(tmp_path):
+    font = TTFont(SANS)
+    font["glyf"]["W"].coordinates[0] = (30_000, 30_000)
+    font.save(tmp_path / "broken.ttf")
+    [face] = read_faces(tmp_path / "broken.ttf")
+    letters = Alphabet.of(face.open(), 72).letters
+    assert "V" in letters and "W" not in letters

@@ -32,6 +32,8 @@ _SPECIMEN_LETTERS = 14
 # Stored letters are black and white, which packs a quarter as large as greys. The limit is below a half, so
 # that hairlines stay whole.
 _INK = 112
+# A letter of this many ems has a broken outline, and would make every sheet of its face as wide.
+_BROKEN = 10
 # Stored advances are in this part of a pixel, and kerning in this part of an em.
 _ADVANCE_STEPS, _KERNING_STEPS = 8, 250
 _NUMBERS = np.dtype("<i2")
@@ -60,8 +62,9 @@ class Alphabet:
         glyphs = {letter: font.get_nominal_glyph(ord(letter)) for letter in drawable(font, _CHARACTERS)}
         space = font.get_glyph_h_advance(font.get_nominal_glyph(ord(" ")) or 0) * scale
         letters = {" ": Letter(BLANK, space or size / 4)} | {
-            letter: Letter(draw_glyph(font, glyph, scale), font.get_glyph_h_advance(glyph) * scale)
+            letter: Letter(bitmap, font.get_glyph_h_advance(glyph) * scale)
             for letter, glyph in glyphs.items()
+            if max((bitmap := draw_glyph(font, glyph, scale)).coverage.shape) < _BROKEN * size
         }
         return cls(size, letters, kerning=_kerning(font, scale, letters) if kerned else {})
 
