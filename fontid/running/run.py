@@ -24,8 +24,9 @@ from fontid.running.selection import Selection
 from fontid.running.workers import Workers
 from fontid.system.cores import core_count
 
-# From this many pages, starting a process for each core costs a small part of the run.
-_MANY_PAGES = 100
+# From this many pages, a process for each core earns its start back: threads wait for each other a sixth of
+# the time.
+_MANY_PAGES = 24
 NO_EXTENSION, WITHOUT_THOSE_PAGES = "without an extension", "without those pages"
 
 
