@@ -24,6 +24,8 @@ class Options:
     expect: tuple[str, ...] = ()
     # Reading the samples takes a fifth of a page's time, which output that does not show them can save.
     samples: bool = True
+    # A table shows only the measures of each font's sample.
+    measure_every_line: bool = True
     pictures: bool = False
 
 

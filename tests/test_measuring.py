@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from drawing import DEJAVU, PROSE, SANS, SANS_BOLD, font_at, write
+from drawing import DEJAVU, PROSE, SANS, SANS_BOLD, font_at, line, write
 from pdfs import pdf, text
 from PIL import Image, ImageColor, ImageDraw, ImageFont, ImageOps
 
@@ -175,3 +175,10 @@ def test_nothing_is_measured_unasked_but_the_table_of_one_page(cli, tmp_path):
 def test_a_family_s_name_cannot_leave_its_string():
     css = declarations(fontid.Match('a"; } </style>\\', 700, True, 1), 12.0, None, None)
     assert css.count('"') == 2 and "<" not in css and css.endswith("font-style: italic; font-size: 12px;")
+
+
+def test_a_table_of_several_pages_shows_the_measures_that_were_asked_for(cli, tmp_path):
+    for name, size in (("a", 40), ("b", 64)):
+        line(size=size, fill="#1b2a49").save(tmp_path / f"{name}.png")
+    first, second, *_ = cli("identify", tmp_path, "--measure").out.splitlines()
+    assert "40 px" in first and "64 px, #1b2a49" in second

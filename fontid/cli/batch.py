@@ -104,6 +104,7 @@ def _write(
         top=asked.top if request.report or not is_list else request.top or 1,
         samples=bool(request.report) or (layout.shows_samples if layout else not is_list),
         measure=asked.measure or bool(request.report) or not (layout or several or asked.expect),
+        measure_every_line=bool(layout or request.report),
         pictures=bool(request.report),
     )
     with ExitStack() as stack:
@@ -174,7 +175,7 @@ def _table(request: Request, asked: Options, stream: TextIO, several: bool, besi
     console = status_console() if beside_bar else plain_console(stream)
     if asked.expect:
         return Findings(console, asked.expect)
-    return PageList(console, request.top or 1) if several else FontTables(console)
+    return PageList(console, request.top or 1, asked.measure) if several else FontTables(console)
 
 
 @contextmanager

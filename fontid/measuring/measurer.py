@@ -43,7 +43,7 @@ class Measures(NamedTuple):
 
 
 class Measured(NamedTuple):
-    # One for each outline.
+    # One for each outline, or none.
     regions: list[Measures]
     sample_outline: Quad
     sample: Measures
@@ -54,7 +54,7 @@ class Measurer:
     def __init__(self, letters: Letters) -> None:
         self._letters = letters
 
-    def from_pixels(self, pixels: Pixels, text: NamedText) -> Measured:
+    def from_pixels(self, pixels: Pixels, text: NamedText, every_line: bool) -> Measured:
         lettering = self._lettering(text)
         ruler = _Ruler(pixels, lettering)
         line, start, end = sample_span(text)
@@ -76,7 +76,7 @@ class Measurer:
         elif sample.size:
             ruler.learn(sample.size, sample.size)
         regions = []
-        for own, first, last in spans_of(text.pieces):
+        for own, first, last in spans_of(text.pieces) if every_line else ():
             known = sample.size if own is line and first <= start < last else None
             # An arc has several outlines.
             bounds = np.linspace(first, last, len(own.place.outlines(first, last)) + 1).tolist()

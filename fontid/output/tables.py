@@ -84,8 +84,8 @@ class FontTables(Writer):
 
 
 class PageList(Writer):
-    def __init__(self, console: Console, top: int) -> None:
-        self._console, self._top = console, top
+    def __init__(self, console: Console, top: int, measured: bool) -> None:
+        self._console, self._top, self._measured = console, top, measured
         self._families: Counter[str] = Counter()
         self._alternatives: dict[str, tuple[str, ...]] = {}
         self._pages = self._blank = self._failed = 0
@@ -102,7 +102,7 @@ class PageList(Writer):
             answer = Text(f"error: {printable(page.error)}", "red")
         elif not page.fonts:
             answer = Text("no text", "dim")
-        elif self._top > 1:
+        elif self._top > 1 or self._measured:
             answer = Text("\n").join(map(self._font, page.fonts))
         else:
             answer = Text(" · ").join(map(self._font, page.fonts[:_FONTS_IN_A_ROW]))
@@ -151,6 +151,8 @@ class PageList(Writer):
             " ",
             (percent(best.confidence), _colour(best)),
         )
+        if self._measured and (measures := phrases.font_measures(font)):
+            text.append(f", {measures}")
         if others:
             text.append(
                 ", or " + ", ".join(f"{printable(m.family)} {percent(m.confidence)}" for m in others), "dim"

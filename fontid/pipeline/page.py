@@ -47,7 +47,8 @@ class Pipeline:
             measured = None
             with _warning_of_damage(warnings):
                 text = with_settled_weight(self._letters, pixels, text, read)
-                measured = self._measurer.from_pixels(pixels, text) if options.measure else None
+                if options.measure:
+                    measured = self._measurer.from_pixels(pixels, text, options.measure_every_line)
             found.append(Found(text, measured, origin, scale))
         return presented(found, raster), tuple(warnings)
 

@@ -58,7 +58,7 @@ def presented(texts: list[Found], raster: Raster) -> tuple[Font, ...]:
 
 def _font(found: Found, raster: Raster, share: float) -> Font:
     text, measured = found.text, found.measured
-    measures = measured.regions if measured else [None] * len(text.outlines)
+    measures = measured.regions if measured and measured.regions else [None] * len(text.outlines)
     regions = tuple(_regions(found, raster, text.outlines, measures))
     font = Font(regions, text.matches, text.status, text.script, share, text.sample)
     if not measured:
