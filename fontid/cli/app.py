@@ -14,6 +14,7 @@ import typer
 from fontid import __version__
 from fontid.cli import annotate, fonts, identify, models, serve, train
 from fontid.errors import ExitCode, FontidError, cause
+from fontid.system.cores import ONE_THREAD_EACH
 from fontid.system.signals import stop_as_on_ctrl_c
 from fontid.system.terminal import notice
 
@@ -51,9 +52,8 @@ def _options(
 
 
 def main() -> None:
-    # NumPy's and OpenCV's jobs here are small, and their idle threads would compete with the networks'.
-    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(variable, "1")
+    for variable, threads in ONE_THREAD_EACH.items():
+        os.environ.setdefault(variable, threads)
     # Searching freshly imported modules for garbage finds none.
     gc.set_threshold(100_000)
     # Decoders warn about odd metadata, which changes no answer.

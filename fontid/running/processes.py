@@ -15,12 +15,11 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from typing import Any, TypeVar
 
+from fontid.system.cores import ONE_THREAD_EACH
 from fontid.system.memory import keep_freed_memory
 
 Result = TypeVar("Result")
 
-# There is a process for each core, so libraries' own threads would only compete.
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _this_thread = threading.local()
 
 
@@ -42,7 +41,9 @@ class _Child:
             [sys.executable, "-P", "-W", "ignore", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=os.environ
+            | ONE_THREAD_EACH
+            | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             # Ctrl-C is for the parent.
             process_group=0,
         )

@@ -4,6 +4,8 @@ import math
 import os
 from pathlib import Path
 
+# NumPy's and OpenCV's jobs here are small, and their idle threads would compete with the networks'.
+ONE_THREAD_EACH = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 # What a process that reads dense scans may come to, with room for the rest of the machine.
 _BYTES_PER_PROCESS = 750_000_000
 
