@@ -118,6 +118,7 @@ def test_pillow_s_guard_is_neither_changed_nor_in_the_way(families, monkeypatch,
     line().save(file := io.BytesIO(), kind)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
     assert families(file.getvalue()) == ["Roboto"]
+    assert Image.MAX_IMAGE_PIXELS == 1000
     with pytest.raises(Image.DecompressionBombError):
         Image.open(file)
 

@@ -66,9 +66,12 @@ def test_a_cropped_line_gets_only_a_very_small_look(effort):
     assert effort(line(size=90))["detector"] < 3 * 60_000
 
 
-def test_a_texture_is_neither_read_row_by_row_nor_looked_at_closely(effort):
-    ring = cv2.circle(np.full((14, 14), 255, np.uint8), (7, 7), 4, 0, 1, cv2.LINE_AA)
-    shown = effort(np.tile(ring, (160, 120)))
+@pytest.mark.parametrize(
+    ("side", "radius", "stroke", "grid"), [(20, 7, 2, (120, 60)), (14, 4, 1, (160, 120))]
+)
+def test_a_texture_is_neither_read_row_by_row_nor_looked_at_closely(effort, side, radius, stroke, grid):
+    ring = cv2.circle(np.full((side, side), 255, np.uint8), (side // 2,) * 2, radius, 0, stroke, cv2.LINE_AA)
+    shown = effort(np.tile(ring, grid))
     assert shown["small"] < 500 * WINDOW
     assert shown["detector"] < 3 * 1_000_000
 
